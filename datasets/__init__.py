@@ -1,0 +1,1 @@
+"""The built-in datasets: each module turns a folder on disk into sequences."""

@@ -1,0 +1,28 @@
+"""GOT-10k: `<split>/list.txt` and one folder of frames and labels for each sequence."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import ImageFolder, InputError, Sequence, read_boxes
+from harness.files import read_text
+from harness.tables import read_flags
+
+from .layout import listed_folders
+
+
+def load(root: Path, split: str) -> Iterator[Sequence]:
+    for folder in listed_folders(root / split if (root / split).is_dir() else root):
+        boxes = read_boxes(folder / "groundtruth.txt")
+        if split == "test":
+            yield Sequence(folder.name, boxes[:1], ImageFolder(folder))
+        else:
+            visible = read_flags(folder / "cover.label", len(boxes))
+            yield Sequence(folder.name, boxes, ImageFolder(folder), absent=~visible, size=_size(folder))
+
+
+def _size(folder: Path) -> tuple[int, int]:
+    file = folder / "meta_info.ini"
+    if not (found := re.search(r"resolution\s*:\s*\(\s*(\d+)\s*,\s*(\d+)\s*\)", read_text(file))):
+        raise InputError(f"{file} has no line 'resolution: (W, H)', which scoring needs.")
+    return int(found[1]), int(found[2])

@@ -1,0 +1,105 @@
+"""`harness.run` and `harness.score`: the two commands, from Python."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+from .limits import DEFAULT_TIMEOUT
+from .protocols import protocol_named
+from .registry import Registry
+from .running.resources import Resources
+from .running.runner import Run
+from .running.setups import resolve
+from .scoring.evaluation import Evaluation, evaluate
+from .scoring.selection import Selection
+from .scoring.table import Row, rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PathLike = str | os.PathLike[str]
+
+
+def _many(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _frame(evaluations: Sequence[Evaluation]) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(rows(evaluations), columns=list(Row._fields))
+
+
+def write_report(registry: Registry, evaluations: Sequence[Evaluation], out: Path) -> Path:
+    written: Path | None = registry.manager.hook.harness_write_report(evaluations=evaluations, out=out)
+    if written is None:
+        raise InputError(f"No plugin writes reports. Broken plugins: {registry.broken or 'none'}.")
+    return written
+
+
+def run(
+    trackers: Any,
+    dataset: str = "demo",
+    root: PathLike | None = None,
+    *,
+    sequences: str | Iterable[str] = (),
+    set: Mapping[str, Any] | None = None,
+    protocol: str = "official",
+    results: PathLike = "results",
+    workers: int | None = None,
+    threads: int = 1,
+    device: str = "auto",
+    timeout: float = DEFAULT_TIMEOUT,
+    plugins: PathLike | Iterable[PathLike] = (),
+    ray: str | None = None,
+    reset: bool = False,
+    force: bool = False,
+    report: bool = False,
+) -> pd.DataFrame:
+    """Run trackers, store their results, and return their scores as `score` does.
+
+    `trackers` is one or a list of: a name, a glob, `"file.py:Class"`, a class, or a `TrackerSpec`.
+    `set` maps `"key"` or `"tracker:key"` to a value, or to a list of values to sweep.
+    A tracker that failed has NaN scores, and the `note` column says where.
+    """
+    registry = Registry(map(Path, _many(plugins)))
+    settings = [
+        (key, each)
+        for key, value in (set or {}).items()
+        for each in (value if isinstance(value, list) else [value])
+    ]
+    setups, rules = resolve(registry, _many(trackers), settings), protocol_named(protocol)
+    chosen = registry.dataset(dataset, Path(root) if root else None).matching(_many(sequences))
+    chosen = chosen.with_resets() if reset else chosen
+    resources = Resources(workers, threads, device, ray)
+    stored = Run(
+        setups, chosen, rules, Path(results).expanduser(), registry.files, resources, timeout, force
+    ).execute()
+    evaluations = [] if chosen.withheld else [evaluate(chosen, stored, rules)]
+    if report and evaluations:
+        write_report(registry, evaluations, Path(results).expanduser() / "report.html")
+    return _frame(evaluations)
+
+
+def score(
+    result_dirs: PathLike | Iterable[PathLike] = (),
+    dataset: str | None = None,
+    root: PathLike | None = None,
+    *,
+    results: PathLike = "results",
+    sequences: str | Iterable[str] = (),
+    protocol: str = "official",
+    common: bool = False,
+    plugins: PathLike | Iterable[PathLike] = (),
+) -> pd.DataFrame:
+    """Score result folders or zips from any toolkit; with none, everything under `results`.
+
+    Returns a row for each dataset, tracker, protocol, subset and metric, with its `value`.
+    """
+    paths, files = [Path(each) for each in _many(result_dirs)], [Path(each) for each in _many(plugins)]
+    where = (Path(root) if root else None, Path(results).expanduser())
+    return _frame(Selection(paths, dataset, *where, _many(sequences), protocol, common, files).evaluate())

@@ -1,0 +1,9 @@
+"""Names for the arrays that pass between modules."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Image = NDArray[np.uint8]
+"""RGB, H x W x 3."""

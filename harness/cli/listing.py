@@ -1,0 +1,70 @@
+"""`harness list`."""
+
+from collections import Counter
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument
+
+from ..dataset import DatasetSpec, usual_root
+from ..errors import InputError
+from ..registry import Registry
+from ..tracker import TrackerSpec
+from . import options
+
+
+class Kind(StrEnum):
+    TRACKERS = "trackers"
+    DATASETS = "datasets"
+
+
+def list_plugins(
+    kind: Annotated[Kind | None, Argument(help="Default: both.")] = None, plugin: options.Plugins = None
+) -> None:
+    """List the trackers and datasets, and whether each is ready."""
+    from rich.console import Console
+    from rich.padding import Padding
+    from rich.text import Text
+
+    from ..running.setups import description
+
+    registry, console = Registry(plugin or ()), Console()
+    if not console.is_terminal:
+        console.width = 1000
+
+    def show(name: str, origin: str, trouble: str, *lines: str) -> None:
+        state = Text(f"not ready: {trouble}", "yellow") if trouble else Text("ready", "green")
+        console.print(Text.assemble((name, "bold"), (f"  {origin}  ", "dim"), state))
+        console.print(Padding(Text("\n".join(filter(None, lines))), (0, 0, 0, 4), expand=False))
+
+    if kind != Kind.DATASETS:
+        crowd = Counter(spec.name for spec, _ in registry.trackers)
+        for spec, origin in sorted(registry.trackers, key=lambda entry: entry.spec.name):
+            trouble = "two plugins define this name" if crowd[spec.name] > 1 else _trouble(spec)
+            show(spec.name, origin, trouble, description(spec), _parameters(spec))
+    if kind != Kind.TRACKERS:
+        for dataset, origin in registry.datasets:
+            show(dataset.name, origin, _missing_root(dataset), dataset.description)
+    for origin, error in registry.broken.items():
+        console.print(Text.assemble((origin, "bold"), ("  broken: ", "red"), error))
+
+
+def _trouble(spec: TrackerSpec) -> str:
+    from ..running.setups import Setup
+
+    try:
+        Setup(spec).facts()
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def _parameters(spec: TrackerSpec) -> str:
+    from ..running.setups import REQUIRED, Setup
+
+    values = Setup(spec).parameters.items()
+    return "  ".join(f"{key}={'(required)' if value is REQUIRED else value}" for key, value in values)
+
+
+def _missing_root(spec: DatasetSpec) -> str:
+    return "needs --root" if spec.needs_root and not usual_root(spec) else ""

@@ -1,0 +1,76 @@
+"""Prints tables to stdout."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import typer
+
+from ..errors import ExitCode
+from ..logs import log
+from ..sheets import Sheet, csv_text
+from .options import Format
+
+if TYPE_CHECKING:
+    from ..scoring.evaluation import Evaluation
+
+
+def print_sheets(sheets: Iterable[Sheet], layout: Format = Format.TABLE) -> None:
+    for sheet in sheets:
+        if layout == Format.TABLE:
+            _print_for_terminal(sheet)
+        elif layout == Format.JSON:
+            values = ([cell.text if cell.value is None else cell.value for cell in row] for row in sheet.rows)
+            _print_json(sheet.columns, values)
+        else:
+            print(
+                {Format.CSV: sheet.csv, Format.MARKDOWN: sheet.markdown, Format.LATEX: sheet.latex}[layout]()
+            )
+
+
+def _print_json(columns: Sequence[str], rows: Iterable[Iterable[str | float]]) -> None:
+    plain = (
+        [None if isinstance(value, float) and math.isnan(value) else value for value in row] for row in rows
+    )
+    print(json.dumps([dict(zip(columns, row, strict=True)) for row in plain], indent=1))
+
+
+def _print_for_terminal(sheet: Sheet) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console, table = Console(), Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    if not console.is_terminal:
+        console.width = 1000  # a pipe or a log should get whole lines
+    for name, numeric in zip(sheet.columns, sheet.numeric, strict=True):
+        table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+    for row in sheet.rows:
+        table.add_row(*(Text(cell.text, "bold" if cell.best else "") for cell in row))
+    console.print(Text(sheet.title, "bold"), table, *(Text(note, "dim") for note in sheet.notes), sep="\n")
+    console.print()
+
+
+def print_scores(
+    evaluations: Sequence["Evaluation"], layout: Format = Format.TABLE, *, attributes: bool = False
+) -> None:
+    from ..scoring import table
+
+    if layout not in (Format.CSV, Format.JSON):
+        for each in evaluations:
+            breakdown = [table.by_attribute(each, each.scorer.metrics[0])] if attributes else []
+            print_sheets([table.ranking(each), *breakdown], layout)
+        return
+    if layout == Format.CSV:
+        print(csv_text([table.Row._fields, *table.rows(evaluations)]), end="")
+    else:
+        _print_json(table.Row._fields, table.rows(evaluations))
+    for note in (note for each in evaluations for note in table.notes(each)):
+        log.info("%s", note)
+
+
+def exit_if_failed(evaluations: Iterable["Evaluation"]) -> None:
+    if any(each.failed for each in evaluations):
+        raise typer.Exit(ExitCode.TRACKER_FAILED)

@@ -1,0 +1,57 @@
+"""`harness track`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ..errors import ExitCode, InputError
+from . import options
+
+
+def track(
+    video: Annotated[str, Argument(help="A video or a folder of images; with --dataset, a sequence's name.")],
+    box: Annotated[str | None, Option(metavar="X,Y,W,H", help="The target in the first frame.")] = None,
+    tracker: Annotated[str, Option(metavar="NAME", help="A name or file.py:Class.")] = "tsdtrack",
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The video to write; boxes go beside it as .txt.")
+    ] = None,
+    settings: options.Settings = None,
+    dataset: Annotated[
+        str | None, Option(metavar="NAME", help="Overlay stored results on this dataset's sequence.")
+    ] = None,
+    root: options.Root = None,
+    results: options.Results = options.DEFAULT_RESULTS,
+    overlay: Annotated[
+        list[Path] | None, Option(metavar="RESULT_DIR", help="Default: all under --results.")
+    ] = None,
+    device: options.Device = "auto",
+    plugin: options.Plugins = None,
+) -> None:
+    """Track a target through a video, or draw stored results on a benchmark sequence."""
+    from .. import clips
+    from ..machine import usable_cores
+    from ..registry import Registry
+    from ..running.resources import Resources
+    from ..running.setups import parse_settings, resolve
+    from ..scoring.selection import Selection
+
+    movie, boxes = clips.output_files(out, Path(video))
+    if dataset or overlay:
+        clips.overlay_results(
+            Selection(overlay or (), dataset, root, results, [video], plugins=plugin or ()), movie
+        )
+        print(movie)
+        return
+    if box is None:
+        raise InputError("Pass --box X,Y,W,H to track, or --dataset NAME to overlay stored results.")
+    registry = Registry(plugin or ())
+    setup, *others = resolve(registry, [tracker], parse_settings(settings or ()))
+    if others:
+        raise InputError("`harness track` takes one tracker, with one value for each parameter.")
+    if not clips.track_video(
+        Path(video), box, setup, registry, Resources(1, usable_cores(), device), movie, boxes
+    ):
+        raise typer.Exit(ExitCode.TRACKER_FAILED)
+    print(boxes, movie, sep="\n")

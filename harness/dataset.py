@@ -1,0 +1,173 @@
+"""What a dataset is, to the harness."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .errors import InputError, listing, unknown
+
+if TYPE_CHECKING:
+    from .arrays import Flags, Floats
+    from .frames import Frames
+
+RESET_SUFFIX = "-reset"
+"""Ends the results folder of a reset experiment on a dataset that is meant for one pass."""
+
+
+class Experiment(StrEnum):
+    ONE_PASS = "one-pass"
+    GOT10K = "got10k"
+    """One pass, repeated for stochastic trackers, with frames pooled over sequences."""
+    RESET = "reset"
+    """VOT's: the tracker is started again after each failure."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence:
+    name: str
+    boxes: Floats
+    """(N, 4) ground truth as x, y, w, h; only the first row where labels are withheld."""
+    frames: Frames | None = None
+    attributes: frozenset[str] | None = None
+    """Codes of its challenges; None if it is not labelled."""
+    absent: Flags | None = None
+    size: tuple[int, int] | None = None
+    """Width and height, for the benchmarks that clip boxes to the image."""
+    polygons: Floats | None = None
+    """(N, 8) VOT's rotated boxes."""
+    tags: Mapping[str, Flags] = field(default_factory=dict)
+    """VOT's challenges, frame by frame."""
+    lead_in: int = 0
+    """Opening frames that only some toolkits use (OTB's Tiger1)."""
+    trimmed: int = 0
+    """Such frames that this copy of the dataset leaves out."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Its name in other toolkits, by protocol."""
+
+
+@dataclass(frozen=True)
+class DatasetSpec:
+    name: str
+    load: Callable[[Path], Iterable[Sequence]]
+    """Reads the sequences under a root. It should touch no frames: scoring needs none."""
+    description: str = ""
+    folders: tuple[str, ...] = ()
+    """Its usual folder names, to look for under $HARNESS_DATA."""
+    size: int | None = None
+    """Sequences in the whole benchmark."""
+    experiment: Experiment = Experiment.ONE_PASS
+    family: str = ""
+    """Names the benchmark to the protocols that treat it specially."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """Code and name of each attribute."""
+    attribute_files: str = ""
+    """Where under the root their labels go."""
+    eao_interval: tuple[int, int] | None = None
+    synthetic: bool = False
+    needs_root: bool = True
+
+
+@dataclass(frozen=True)
+class Dataset:
+    spec: DatasetSpec
+    root: Path | None
+    sequences: tuple[Sequence, ...]
+    available: int
+    """Sequences under the root, whether chosen or not."""
+    folder: str
+    """Its folder among the results."""
+
+    @classmethod
+    def open(cls, spec: DatasetSpec, root: Path | None) -> Dataset:
+        root = _existing_root(spec, root) if spec.needs_root else None
+        sequences = tuple(spec.load(root or Path()))
+        if not sequences:
+            raise InputError(f"{root} holds no sequences of {spec.name}. {spec.description}")
+        _check_names(sequences)
+        return cls(spec, root, sequences, len(sequences), spec.name)
+
+    @property
+    def total(self) -> int:
+        """Sequences in the whole benchmark."""
+        return max(self.spec.size or 0, self.available)
+
+    @property
+    def withheld(self) -> bool:
+        return all(len(sequence.boxes) == 1 for sequence in self.sequences)
+
+    @property
+    def coverage(self) -> str:
+        """The words that go with every score."""
+        words = f"{len(self.sequences)} of {self.total} sequences"
+        return f"{words}, synthetic video" if self.spec.synthetic else words
+
+    def with_resets(self) -> Dataset:
+        if self.spec.experiment == Experiment.RESET:
+            return self
+        if self.withheld:
+            raise InputError(
+                f"The reset experiment needs a box for every frame, which {self.spec.name} lacks."
+            )
+        return replace(
+            self, spec=replace(self.spec, experiment=Experiment.RESET), folder=self.folder + RESET_SUFFIX
+        )
+
+    def only(self, names: Iterable[str]) -> Dataset:
+        wanted = set(names)
+        return replace(self, sequences=tuple(each for each in self.sequences if each.name in wanted))
+
+    def matching(self, patterns: Iterable[str]) -> Dataset:
+        """The sequences that match any glob; all of them if there are none."""
+        chosen: list[str] = []
+        for pattern in patterns:
+            key = name_key(pattern)
+            found = [
+                each.name
+                for each in self.sequences
+                if fnmatchcase(each.name.lower(), pattern.lower())
+                or key in map(name_key, (each.name, *each.aliases.values()))
+            ]
+            if not found:
+                raise unknown("sequence", pattern, (each.name for each in self.sequences))
+            chosen += found
+        return self.only(chosen) if chosen else self
+
+
+def name_key(name: str) -> str:
+    """Toolkits spell one sequence `Jogging-1`, `Jogging.1` and `jogging_1`."""
+    return name.lower().replace(".", "_").replace("-", "_")
+
+
+def usual_root(spec: DatasetSpec) -> Path | None:
+    base = Path(os.environ.get("HARNESS_DATA", "")).expanduser()
+    if not os.environ.get("HARNESS_DATA") or not base.is_dir():
+        return None
+    present = {name_key(folder.name): folder for folder in base.iterdir()}
+    return next((present[key] for key in map(name_key, spec.folders or [spec.name]) if key in present), None)
+
+
+def _existing_root(spec: DatasetSpec, root: Path | None) -> Path:
+    if not (root := root or usual_root(spec)):
+        usual = f", or set HARNESS_DATA to the folder that holds {spec.folders[0]}" if spec.folders else ""
+        raise InputError(f"Dataset '{spec.name}' needs its files: pass --root DIR{usual}.")
+    if not root.expanduser().exists():
+        raise InputError(f"The root of dataset '{spec.name}', {root}, does not exist.")
+    return root.expanduser().resolve()
+
+
+def _check_names(sequences: Iterable[Sequence]) -> None:
+    seen: dict[str, str] = {}
+    for sequence in sequences:
+        for name in (sequence.name, *sequence.aliases.values()):
+            if not name or re.search(r"^\.|[/\\\x00-\x1f]", name):
+                raise InputError(f"The sequence name {name!r} cannot be the name of a result file.")
+        if (key := name_key(sequence.name)) in seen:
+            raise InputError(f"Sequences {listing([seen[key], sequence.name])} would share a result file.")
+        seen[key] = sequence.name

@@ -1,0 +1,165 @@
+"""Where a sequence's frames come from. Nothing is listed or decoded until it is asked for."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import limits
+from .arrays import Image
+from .errors import InputError
+from .files import read_bytes
+
+if TYPE_CHECKING:
+    import cv2
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
+VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg")
+# OpenCV reads this when it is imported, and then refuses a larger image from its header.
+os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(limits.IMAGE_PIXELS))
+
+
+def read_image(file: Path) -> Image:
+    import cv2
+
+    data = np.frombuffer(read_bytes(file, 4 * limits.IMAGE_PIXELS), np.uint8)
+    try:
+        image = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
+    except cv2.error as error:
+        raise InputError(
+            f"{file} is damaged, or past the limit of {limits.IMAGE_PIXELS:,} pixels."
+        ) from error
+    if image is None:
+        raise InputError(f"{file} is not a readable image.")
+    return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB, dst=image), np.uint8)
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key that puts `2.jpg` before `10.jpg`."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name.lower()))]
+
+
+def visible_entries(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
+    """What a folder holds, in natural order and without hidden files; nothing if it is no folder."""
+    names = [entry.name for entry in os.scandir(folder)] if folder.is_dir() else []
+    shown = [
+        name for name in names if not name.startswith((".", "__MACOSX")) and name.lower().endswith(suffixes)
+    ]
+    return [folder / name for name in sorted(shown, key=natural_order)]
+
+
+class Frames(ABC):
+    """Its `str` says where the frames are, for messages."""
+
+    @abstractmethod
+    def count(self) -> int:
+        """How many there are on disk."""
+
+    @abstractmethod
+    def read(self, start: int = 0) -> Iterator[Image]:
+        """The frames in order, from index `start`."""
+
+    def at(self, index: int) -> Image:
+        return next(self.read(index))
+
+    def sample(self, indices: Sequence[int]) -> Iterator[Image]:
+        """The frames at ascending `indices`."""
+        return map(self.at, indices)
+
+
+class Images(Frames):
+    @property
+    @abstractmethod
+    def files(self) -> Sequence[Path]: ...
+
+    def count(self) -> int:
+        return len(self.files)
+
+    def read(self, start: int = 0) -> Iterator[Image]:
+        return (read_image(self.files[index]) for index in range(start, len(self.files)))
+
+
+@dataclass(frozen=True)
+class ImageFiles(Images):
+    paths: Sequence[Path]
+
+    @cached_property
+    def files(self) -> Sequence[Path]:
+        return [path for path in map(Path, self.paths) if path.is_file()]
+
+    def __str__(self) -> str:
+        return str(Path(self.paths[0]).parent) if self.paths else "an empty list"
+
+
+@dataclass(frozen=True)
+class ImageFolder(Images):
+    folder: Path
+    numbers: range | None = None
+    """Keep only the files with these numbers."""
+
+    @cached_property
+    def files(self) -> Sequence[Path]:
+        files = visible_entries(self.folder, IMAGE_SUFFIXES)
+        if self.numbers is None:
+            return files
+        return [file for file in files if file.stem.isdigit() and int(file.stem) in self.numbers]
+
+    def __str__(self) -> str:
+        numbers = f" (files {self.numbers[0]} to {self.numbers[-1]})" if self.numbers else ""
+        return f"{self.folder}{numbers}"
+
+
+@dataclass(frozen=True)
+class VideoFile(Frames):
+    file: Path
+
+    def _grab(self, start: int) -> Iterator["cv2.VideoCapture"]:
+        import cv2
+
+        capture = cv2.VideoCapture(str(self.file)) if self.file.is_file() else None
+        if capture is None or not capture.isOpened():
+            raise InputError(f"{self.file} is not a readable video.")
+        if (
+            capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+            > limits.IMAGE_PIXELS
+        ):
+            raise InputError(f"{self.file} is past the limit of {limits.IMAGE_PIXELS:,} pixels a frame.")
+        # Headers only estimate the frame count, and seeking is inexact, so frames are counted off.
+        index = 0
+        while capture.grab():
+            if index >= start:
+                yield capture
+            index += 1
+
+    @cached_property
+    def _length(self) -> int:
+        return sum(1 for _ in self._grab(0))
+
+    def count(self) -> int:
+        return self._length
+
+    def read(self, start: int = 0) -> Iterator[Image]:
+        return map(self._retrieve, self._grab(start))
+
+    def sample(self, indices: Sequence[int]) -> Iterator[Image]:
+        wanted = set(indices)
+        return (self._retrieve(capture) for index, capture in enumerate(self._grab(0)) if index in wanted)
+
+    @staticmethod
+    def _retrieve(capture: "cv2.VideoCapture") -> Image:
+        return np.ascontiguousarray(capture.retrieve()[1][..., ::-1], np.uint8)
+
+    def rate(self) -> float:
+        """Frames per second."""
+        import cv2
+
+        return next(self._grab(0)).get(cv2.CAP_PROP_FPS) or 30.0
+
+    def __str__(self) -> str:
+        return str(self.file)

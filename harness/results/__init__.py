@@ -1,0 +1,1 @@
+"""Result files: reading any toolkit's, and writing our own."""

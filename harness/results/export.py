@@ -1,0 +1,84 @@
+"""Zips for the GOT-10k and TrackingNet servers, which reject or misread a bad upload without a word."""
+
+import zipfile
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..dataset import Dataset, Sequence
+from ..errors import InputError, listing
+from ..files import write_atomically
+from ..scoring.alignment import check_length, refuse_corners
+from ..tables import format_rows
+from .reading import ResultSet, SequenceFiles
+
+DECIMALS = 6
+MOST_REPETITIONS = 3
+
+
+def export(results: ResultSet, dataset: Dataset, out: Path) -> None:
+    if dataset.spec.family not in ("got10k", "trackingnet"):
+        raise InputError(f"{dataset.spec.name} has no server: export is for got10k-test and trackingnet.")
+    index, archive = results.index(dataset), BytesIO()
+    if missing := [each.name for each in dataset.sequences if each.name not in index]:
+        raise InputError(
+            f"{results.path} lacks {len(missing)} of {len(dataset.sequences)} sequences: {listing(missing)}."
+        )
+    members = {
+        name: rows
+        for each in dataset.sequences
+        for name, rows in _members(results, index[each.name], each, dataset)
+    }
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as target:
+        for name, rows in members.items():
+            target.writestr(name, format_rows(rows, 8 if name.endswith("_time.txt") else DECIMALS))
+    _verify(archive, members, by_substring=dataset.spec.family == "trackingnet")
+    write_atomically(out, archive.getvalue())
+
+
+def _members(
+    results: ResultSet, files: SequenceFiles, sequence: Sequence, dataset: Dataset
+) -> Iterator[tuple[str, Floats]]:
+    name, runs = sequence.name, [results.boxes(file) for file in files.repetitions]
+    frames = (sequence.frames.count() if sequence.frames else 0) or len(runs[0])
+    for file, boxes in zip(files.repetitions, runs, strict=True):
+        check_length(len(boxes), frames, results.where(file))
+        refuse_corners(boxes, sequence.boxes, results.where(file))
+        if not (finite := np.isfinite(boxes).all(1)).all():
+            raise InputError(
+                f"{results.where(file)}, row {finite.argmin() + 1}: the server cannot score a NaN box."
+            )
+    if dataset.spec.family == "trackingnet":
+        yield f"{name}.txt", runs[0]
+        return
+    if len(runs) > MOST_REPETITIONS:
+        raise InputError(
+            f"{results.path} has {len(runs)} repetitions of {name}; the server takes {MOST_REPETITIONS}."
+        )
+    if not files.times:
+        raise InputError(
+            f"{results.path} has no {name}_time.txt, which the GOT-10k server requires: seconds for each frame."
+        )
+    columns = [results.values(file) for file in files.times]
+    if any(len(column) % frames or not len(column) for column in columns):
+        raise InputError(
+            f"{results.where(files.times[0])} does not have one row for each of {frames} frames."
+        )
+    yield from ((f"{name}/{name}_{number:03d}.txt", boxes) for number, boxes in enumerate(runs, 1))
+    yield f"{name}/{name}_time.txt", np.hstack([column.reshape(frames, -1) for column in columns])
+
+
+def _verify(archive: BytesIO, members: dict[str, Floats], *, by_substring: bool) -> None:
+    """Read the zip back as the servers do."""
+    with zipfile.ZipFile(archive) as written:
+        for name, rows in members.items():
+            if by_substring and len(matches := [other for other in written.namelist() if name in other]) != 1:
+                raise InputError(
+                    f"The server could not tell {listing(matches)} apart, and would score {name} as missing."
+                )
+            again = np.loadtxt(BytesIO(written.read(name)), delimiter=",", ndmin=2)
+            if again.shape != rows.shape or not np.allclose(again, rows, atol=10**-DECIMALS, equal_nan=True):
+                raise InputError(f"{name} did not read back from the zip as it was written.")

@@ -1,0 +1,69 @@
+"""What a run stores about itself, beside its boxes."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Self
+
+from ..errors import InputError
+
+FORMAT = 1
+RUN_FILE = "run.json"
+RECEIPTS = "receipts"
+
+
+@dataclass(kw_only=True)
+class _Stored:
+    format: int = FORMAT
+
+    def encode(self) -> bytes:
+        return json.dumps(asdict(self), indent=1, default=str).encode()
+
+    @classmethod
+    def decode(cls, data: bytes, name: object) -> Self | None:
+        """None for a damaged file, or another tool's."""
+        try:
+            stored = json.loads(data)
+            if stored["format"] > FORMAT:
+                raise InputError(
+                    f"{name} has format {stored['format']}: upgrade tsdtrack-harness to read it."
+                )
+            return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
+        except (ValueError, KeyError, TypeError):
+            return None
+
+
+@dataclass(kw_only=True)
+class RunRecord(_Stored):
+    """`run.json`, in a tracker's folder."""
+
+    label: str
+    tracker: str
+    parameters: dict[str, Any]
+    identity: dict[str, str]
+    """Digests of all that decides the boxes, apart from the sequence."""
+    dataset: str
+    root: str | None
+    protocol: str
+    experiment: str
+    sequences: list[str]
+    """All that were ever asked for."""
+    plugins: list[str] = field(default_factory=list)
+    tuned_on: list[str] = field(default_factory=list)
+    details: dict[str, str | float] = field(default_factory=dict)
+    batched: bool = False
+    single_stream_fps: float | None = None
+    """From a separate pass, where the run was batched."""
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True)
+class Receipt(_Stored):
+    """`receipts/<sequence>_<repetition>.json`, written once a sequence's other files are whole."""
+
+    sequence: str
+    repetition: int
+    inputs: str
+    """A digest of the annotations, the frames and the rules that the run used."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The digest of each file written, boxes first."""
+    error: str | None = None

@@ -1,0 +1,116 @@
+"""The tasks of trackers that share a worker, divided among the workers, and what follows from each outcome."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from ..errors import InputError
+from .ledger import Course, Ledger
+from .messages import Died, Failed, Finished, Ready, Sized, Task
+
+TIMED_FRAMES = 40
+MOST_LOST_MACHINES = 10
+
+
+class Backlog:
+    """Not thread-safe: the scheduler holds one lock around every call."""
+
+    def __init__(
+        self, ledgers: Sequence[Ledger], courses: Iterable[Course], grow: Callable[[int], None]
+    ) -> None:
+        self.ledgers, self.grow = ledgers, grow
+        self.courses = {course.name: course for course in courses}
+        self.numbers = itertools.count()
+        self.tasks = [task for course in self.courses.values() for task in self._due(course)]
+        self.queues: dict[int, deque[Task]] = {}
+        self.running: dict[int, dict[tuple[int, int], Task]] = {}
+        """For each worker, by task number and tracker."""
+        self.timing_planned = False
+        self.lost_machines = 0
+
+    def _task(self, course: Course, repetition: int, trackers: Iterable[int]) -> Task:
+        where = (course.frames, course.start, course.length)
+        rules = (course.truth, course.size, course.resets)
+        return Task(next(self.numbers), course.name, repetition, *where, *rules, tuple(trackers))
+
+    def _due(self, course: Course) -> list[Task]:
+        wanted: dict[int, list[int]] = {}
+        for number, ledger in enumerate(self.ledgers):
+            for repetition in ledger.newly_due(course):
+                wanted.setdefault(repetition, []).append(number)
+                self.grow(course.length)
+        return [self._task(course, repetition, trackers) for repetition, trackers in wanted.items()]
+
+    def divide(self, workers: Sequence[int]) -> None:
+        """Longest first, each to the worker with the fewest frames so far."""
+        load = dict.fromkeys(workers, 0)
+        self.queues, self.running = (
+            {worker: deque() for worker in workers},
+            {worker: {} for worker in workers},
+        )
+        for task in sorted(self.tasks, key=lambda task: -task.length):
+            worker = min(load, key=load.__getitem__)
+            self.queues[worker].append(task)
+            load[worker] += task.length
+
+    def ready(self, worker: int, message: Ready) -> None:
+        folder = self.ledgers[0].folder
+        folder.record.batched = message.batched
+        if message.device:
+            folder.record.environment["device"] = message.device
+        folder.save_record()
+        if message.batched and not self.timing_planned:
+            self.timing_planned = True
+            course = next(iter(self.courses.values()))
+            short = replace(self._task(course, 1, [0]), length=min(course.length, TIMED_FRAMES))
+            self.queues[worker].appendleft(replace(short, alone=True, only_timed=True))
+
+    def note_size(self, size: Sized) -> None:
+        self.ledgers[0].folder.record.details |= {
+            "parameters": size.parameters / 1e6,
+            "gflops": size.multiply_adds / 1e9,
+        }
+
+    def take(self, worker: int) -> Task | None:
+        running, queue = self.running[worker], self.queues[worker]
+        if not queue and not running:  # idle, so it relieves the busiest
+            queue = max(self.queues.values(), key=lambda tasks: sum(task.length for task in tasks))
+        if not queue or (running and any(task.alone for task in (queue[0], *running.values()))):
+            return None
+        task = queue.popleft()
+        running |= {(task.number, tracker): task for tracker in task.trackers}
+        return task
+
+    def settle(self, worker: int, outcome: Finished | Failed) -> None:
+        task = self.running[worker].pop((outcome.task, outcome.tracker))
+        ledger, course = self.ledgers[outcome.tracker], self.courses[task.sequence]
+        if task.only_timed:
+            if isinstance(outcome, Finished) and len(seconds := outcome.track.seconds[1:]) and seconds.any():
+                ledger.folder.record.single_stream_fps = float((seconds > 0).sum() / seconds.sum())
+                ledger.folder.save_record()
+        elif isinstance(outcome, Failed):
+            ledger.fail(course, task.repetition, outcome.error, bad_input=outcome.bad_input)
+        else:
+            ledger.finish(course, task.repetition, outcome.track, timed=outcome.timed)
+            self.queues[worker] += self._due(course)
+
+    def bury(self, worker: int, death: Died, *, was_ready: bool) -> None:
+        running = self.running[worker]
+        self.lost_machines += death.blameless
+        if death.bad_input or self.lost_machines > MOST_LOST_MACHINES * len(self.queues):
+            raise InputError(death.error)
+        if not was_ready and not death.blameless:  # it cannot even be built, so every task fails
+            while self.take(worker):
+                self._fail_running(worker, f"It could not be loaded. {death.error}")
+        elif len(running) == 1 and not death.blameless:
+            self._fail_running(worker, death.error)
+        else:
+            for (_, tracker), task in running.items():
+                again = replace(task, number=next(self.numbers), trackers=(tracker,))
+                self.queues[worker].appendleft(replace(again, alone=task.alone or not death.blameless))
+            running.clear()
+
+    def _fail_running(self, worker: int, error: str) -> None:
+        for task, tracker in list(self.running[worker]):
+            self.settle(worker, Failed(task, tracker, error))

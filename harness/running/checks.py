@@ -1,0 +1,140 @@
+"""Finds the usual mistakes in a tracker or a dataset, and explains each."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from ..arrays import Floats
+from ..dataset import Dataset, Sequence
+from ..errors import InputError
+from ..machine import usable_cores
+from ..registry import Registry
+from ..scoring import geometry
+from ..scoring.attributes import attributes_of
+from .answers import BadAnswerError, as_answer
+from .drivers import Driver, seed_generators
+from .errands import in_worker
+from .ledger import problems
+from .messages import Died
+from .resources import Resources
+from .setups import Setup
+from .watchdog import Watchdog
+
+CHECKED_FRAMES = 12
+
+
+def check_dataset(dataset: Dataset, *, decode: bool) -> str:
+    """A summary, or an `InputError` that lists every problem."""
+    summary = f"{dataset.spec.name}: {dataset.coverage}"
+    if not any(sequence.frames and sequence.frames.count() for sequence in dataset.sequences):
+        return f"{summary}, with annotations only: it can be scored, but there are no frames to run on."
+    found = list(problems(dataset))
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        found += filter(None, pool.map(partial(_unreadable, most=None if decode else 1), dataset.sequences))
+    if found:
+        raise InputError(
+            "\n- ".join([f"{summary}, with {len(found)} problem{'s' * (len(found) > 1)}:", *found])
+        )
+    frames = sum(sequence.frames.count() for sequence in dataset.sequences if sequence.frames)
+    labels = (
+        "withheld labels"
+        if dataset.withheld
+        else f"{'derived' if attributes_of(dataset).derived else 'labelled'} attributes"
+    )
+    return f"{summary}, {frames:,} frames, {labels}. No problems found{'' if decode else ' (--decode reads every frame)'}."
+
+
+def _unreadable(sequence: Sequence, most: int | None) -> str:
+    try:
+        for _ in islice(sequence.frames.read() if sequence.frames else (), most):
+            pass
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def check_tracker(setup: Setup, registry: Registry, timeout: float) -> list[str]:
+    clips = registry.dataset("demo").only(["plain", "distractors"]).sequences
+    findings = in_worker(partial(_examine, *clips), setup, registry, Resources(1), timeout)
+    return (
+        [f"It did not survive a short synthetic clip. {findings.error}"]
+        if isinstance(findings, Died)
+        else findings
+    )
+
+
+class _Bench:
+    def __init__(self, setup: Setup, watchdog: Watchdog) -> None:
+        self.setup, self.watchdog, self.changed_frame = setup, watchdog, False
+
+    def fresh(self) -> Driver:
+        self.watchdog.rest()
+        return Driver(self.setup)
+
+    def track(self, driver: Driver, sequence: Sequence, repetition: int = 1) -> Floats:
+        assert sequence.frames
+        seed_generators(sequence.name, repetition)
+        boxes = sequence.boxes[:CHECKED_FRAMES].copy()
+        for index, frame in enumerate(islice(sequence.frames.read(), CHECKED_FRAMES)):
+            self.watchdog.feed()
+            given = frame.copy()
+            if index:
+                boxes[index] = driver.update(given)[0].box
+            else:
+                driver.init(given, as_answer(boxes[0]).box)
+            self.changed_frame |= not np.array_equal(given, frame)
+        return boxes
+
+
+def _examine(first: Sequence, second: Sequence, setup: Setup, watchdog: Watchdog) -> list[str]:
+    try:
+        return list(_findings(_Bench(setup, watchdog), first, second))
+    except BadAnswerError as error:
+        return [f"Wrong return type: {error}"]
+
+
+def _findings(bench: _Bench, first: Sequence, second: Sequence) -> Iterator[str]:
+    def same(a: Floats, b: Floats) -> bool:
+        return np.allclose(a, b, rtol=0, atol=1e-6, equal_nan=True)
+
+    driver = bench.fresh()
+    boxes = bench.track(driver, first)
+    yield from _wrong_format(boxes[1:3], first.boxes[1:3])
+    if bench.changed_frame:
+        yield "It changes the input frame. Work on `frame.copy()`: other toolkits reuse the array."
+    bench.track(driver, second)
+    after_another = bench.track(driver, first)
+    if not same(boxes, bench.track(bench.fresh(), first)):
+        yield (
+            "It is nondeterministic: a new instance gave other boxes with the same seeds. Draw from `random`, "
+            "`numpy.random` or `torch`, which are seeded for each sequence, and keep no state in globals or the class."
+        )
+    elif not same(boxes, after_another):
+        yield "State leaks between sequences: its boxes depend on what it tracked before. Reset everything in `init`."
+    elif bench.setup.deterministic and not same(boxes, bench.track(driver, first, repetition=2)):
+        yield "It is declared deterministic, but its boxes depend on the random seed. VOT and GOT-10k would run it only once."
+
+
+def _wrong_format(boxes: Floats, truth: Floats) -> Iterator[str]:
+    """Just after its start, any tracker is near its target, in whatever format it answers."""
+    if np.isnan(boxes).all():
+        return
+    readings = {
+        "corners (x1, y1, x2, y2)": geometry.from_corners(boxes),
+        "the centre and the size (cx, cy, w, h)": np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]]),
+        "rows before columns (y, x, h, w)": boxes[:, [1, 0, 3, 2]],
+    }
+    as_given = np.nan_to_num(geometry.overlap(boxes, truth)).mean()
+    overlaps = {
+        name: np.nan_to_num(geometry.overlap(reading, truth)).mean() for name, reading in readings.items()
+    }
+    guess = (
+        "fractions of the image" if np.nanmax(abs(boxes)) <= 1 else max(overlaps, key=overlaps.__getitem__)
+    )
+    if overlaps.get(guess, 1) > max(as_given + 0.2, 0.5):
+        yield f"Wrong box format: it seems to return {guess}. Return the top-left corner and the size, in pixels: x, y, w, h."
+    elif as_given < 0.1:
+        yield f"It is off its target in the second frame: {boxes[0].tolist()} for {truth[0].tolist()}. Boxes are x, y, w, h."

@@ -1,0 +1,44 @@
+"""Calls one function on a tracker in a worker process, where a crash or a hang cannot hurt."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar, cast
+
+import cloudpickle
+
+from ..errors import InputError
+from ..registry import Registry
+from .messages import Briefing, Died, Returned
+from .resources import Resources
+from .setups import Setup
+from .watchdog import Watchdog
+
+Result = TypeVar("Result")
+
+
+def in_worker(
+    errand: Callable[[Setup, Watchdog], Result],
+    setup: Setup,
+    registry: Registry,
+    resources: Resources,
+    timeout: float,
+) -> Result | Died:
+    setup.facts()
+    search_path, files = (
+        [str(Path(entry).absolute()) for entry in sys.path],
+        [str(file) for file in registry.files],
+    )
+    briefing = Briefing(
+        search_path, files, cloudpickle.dumps([setup]), timeout, errand=cloudpickle.dumps(errand)
+    )
+    with resources.acquired() as pool:
+        worker = pool.launcher(setup.spec.uses_gpu)(0)
+        try:
+            worker.send(cloudpickle.dumps(briefing))
+            message = worker.receive()
+        finally:
+            worker.stop()
+    if isinstance(message, Died) and message.bad_input:
+        raise InputError(message.error)
+    return cast(Result, message.value) if isinstance(message, Returned) else cast(Died, message)

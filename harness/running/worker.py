@@ -1,0 +1,63 @@
+"""The program of a worker process. Messages are pickles on its standard input and output."""
+
+import ctypes
+import os
+import pickle
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import InputError
+from ..loading import import_file
+from ..logs import show_messages
+from .drivers import Driver
+from .engine import Engine, format_error
+from .messages import Briefing, Died, Hungry, Message, Returned, Task
+from .watchdog import Watchdog
+
+_SIGNAL_ON_PARENT_DEATH = 1
+
+
+def main() -> None:
+    if sys.platform == "linux":  # so that even a killed parent leaves no hung worker behind
+        ctypes.CDLL(None).prctl(_SIGNAL_ON_PARENT_DEATH, signal.SIGKILL)
+    # The pipes move to other descriptors, out of the way of whatever a tracker prints or reads.
+    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout = sys.stderr
+    show_messages()
+
+    def send(message: Message) -> None:
+        pickle.dump(message, outbox)
+        outbox.flush()
+
+    def next_task() -> Task | None:
+        send(Hungry())
+        task: Task | None = pickle.load(inbox)
+        return task
+
+    with Path(sys.argv.pop()).open("w") as report, suppress(BrokenPipeError):
+        try:
+            briefing: Briefing = pickle.load(inbox)
+            watchdog = Watchdog(briefing.timeout, report)
+            sys.path[:] = briefing.search_path
+            for file in briefing.files:
+                import_file(Path(file))
+            setups = pickle.loads(briefing.setups)
+            if briefing.errand:
+                send(Returned(pickle.loads(briefing.errand)(setups[0], watchdog)))
+            else:
+                drivers = [Driver(setup) for setup in setups]
+                Engine(drivers, send, watchdog, briefing.may_batch, briefing.read_ahead).run(next_task)
+        except InputError as error:
+            send(Died(str(error), bad_input=True))
+        except (Exception, SystemExit) as error:
+            send(Died(format_error(error)))
+    sys.stderr.flush()
+    os._exit(0)  # a tracker's threads must not keep it alive
+
+
+if __name__ == "__main__":
+    main()

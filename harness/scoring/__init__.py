@@ -1,0 +1,1 @@
+"""From result files and annotations to a table of scores."""

@@ -1,0 +1,57 @@
+"""GOT-10k's scores: overlaps pooled over all sequences and repetitions."""
+
+import numpy as np
+
+from ..dataset import Sequence
+from ..results.reading import ResultSet
+from . import geometry
+from .alignment import align
+from .one_pass import count_at_most
+from .scorer import Measure, Measurement, Scorer
+from .tallies import ALL, Metric, tally
+
+THRESHOLDS = np.arange(101) * 0.01
+
+
+class PooledScorer(Scorer):
+    mean_of_rates = True
+
+    def __init__(self) -> None:
+        self.axes = {"success": THRESHOLDS}
+        self.metrics = [
+            Metric("ao", "Average overlap", "overlap", np.ones(1)),
+            Metric("sr50", "Success rate at 0.50", "success", 1.0 * np.isclose(THRESHOLDS, 0.5)),
+            Metric("sr75", "Success rate at 0.75", "success", 1.0 * np.isclose(THRESHOLDS, 0.75)),
+        ]
+
+    def prepare(self, sequence: Sequence) -> Measure:
+        size = sequence.size or (2**31, 2**31)
+        truth = geometry.clip_to_image(sequence.boxes, size)
+        counted = np.ones(len(truth), bool) if sequence.absent is None else ~sequence.absent
+        counted[0] = False
+
+        def measure(results: ResultSet, files: list[str]) -> Measurement:
+            runs = [
+                align(
+                    results.boxes(file),
+                    sequence,
+                    results.where(file),
+                    keep_lead_in=True,
+                    cut_extra_rows=False,
+                )
+                for file in files
+            ]
+            clipped = (geometry.clip_to_image(boxes, size) for boxes in runs)
+            overlaps = np.nan_to_num(
+                [geometry.overlap(boxes, truth, union_padding=2**-52) for boxes in clipped]
+            )
+            pooled = overlaps[:, counted].ravel().clip(0, 1)
+            tallies = {
+                (ALL, "overlap"): tally(pooled.sum(), len(pooled)),
+                (ALL, "success"): tally(count_at_most(-pooled, -THRESHOLDS, strict=True), len(pooled)),
+            }
+            return Measurement(
+                tallies, int(np.isnan(runs).any(2).sum()), np.where(counted, overlaps[0], np.nan), runs[0]
+            )
+
+        return measure

@@ -1,0 +1,134 @@
+"""VOT's scores for the reset experiment: accuracy, robustness and expected average overlap."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Flags, Floats
+from ..dataset import Dataset, Sequence
+from ..errors import InputError
+from ..protocols import ResetRules
+from ..results.reading import ResultSet
+from ..results.trajectories import RESTART_GAP, Code, Trajectory
+from . import regions
+from .alignment import check_length
+from .scorer import Measure, Measurement, Scorer
+from .tallies import ALL, Metric, Tallies, Tally, tally
+
+BURN_IN = 10
+
+
+def past_burn_in(codes: NDArray[np.int64]) -> Flags:
+    """Tracked rows, except the nine after each initialisation."""
+    index = np.arange(len(codes))
+    latest = np.maximum.accumulate(np.where(codes == Code.INITIALISED, index, -BURN_IN))
+    return np.asarray((codes == Code.TRACKED) & (index - latest >= BURN_IN))
+
+
+def default_interval(dataset: Dataset) -> tuple[int, int]:
+    """For a dataset with no published EAO interval: the middle half of its sequences' lengths."""
+    low, high = np.percentile([len(each.boxes) for each in dataset.sequences], [25, 75])
+    return int(low), int(high)
+
+
+class ResetScorer(Scorer):
+    def __init__(self, rules: ResetRules, dataset: Dataset) -> None:
+        self.rules = rules
+        self.longest = max(len(sequence.boxes) for sequence in dataset.sequences)
+        self.interval = low, high = dataset.spec.eao_interval or default_interval(dataset)
+        lengths = np.arange(1.0, self.longest + 1)
+        inside = 1.0 * ((low <= lengths) & (lengths <= high))
+        self.axes = {"eao": lengths} if rules.has_eao else {}
+        eao = Metric("eao", f"EAO over {low}-{high} frames", "eao", inside / (inside.sum() or np.nan))
+        self.metrics = [eao] * rules.has_eao + [
+            Metric("accuracy", "Accuracy", "accuracy", np.ones(1)),
+            Metric(
+                "robustness", "Robustness (failures per 100 frames)", "failures", np.full(1, 100.0), False
+            ),
+            Metric("failures", "Failures", "count", np.ones(1), higher_is_better=False, is_count=True),
+        ]
+
+    def prepare(self, sequence: Sequence) -> Measure:
+        truth = regions.of_sequence(sequence)[sequence.lead_in :]
+        subsets = {ALL: np.ones(len(truth), bool), **sequence.tags}
+
+        def overlaps(run: Trajectory, bound_inset: int) -> Floats:
+            return regions.overlap(run.regions, truth, self.rules, sequence.size, bound_inset)
+
+        def measure(results: ResultSet, files: list[str]) -> Measurement:
+            runs = [_read(results, file, len(truth)) for file in files]
+            codes, for_accuracy = (
+                np.array([run.codes for run in runs]),
+                np.array([overlaps(run, 0) for run in runs]),
+            )
+            tallies: Tallies = {}
+            for subset, frames in subsets.items():
+                failures = (codes[:, frames] == Code.FAILED).sum() / len(runs)
+                tallies[subset, "accuracy"] = self._accuracy(codes, for_accuracy, frames)
+                tallies[subset, "failures"] = tallies[subset, "count"] = tally(failures, frames.sum())
+            if self.rules.has_eao:
+                for_eao = [np.nan_to_num(overlaps(run, 1)) for run in runs]
+                curves = np.mean(
+                    [self._eao(*each, subsets) for each in zip(codes, for_eao, strict=True)], axis=0
+                )
+                tallies |= {
+                    (subset, "eao"): Tally(*curve) for subset, curve in zip(subsets, curves, strict=True)
+                }
+            tracked = codes == Code.TRACKED
+            nan_rows = int((tracked & np.isnan([run.regions[:, 0] for run in runs])).sum())
+            shown = np.where(tracked[0] | (codes[0] == Code.FAILED), for_accuracy[0], np.nan)
+            return Measurement(tallies, nan_rows, shown, regions.enclosing_boxes(runs[0].regions))
+
+        return measure
+
+    def _accuracy(self, codes: NDArray[np.int64], overlaps: Floats, frames: Flags) -> Tally:
+        if self.rules.burn_in_within_tag:
+            counted = np.array([past_burn_in(run[frames]) for run in codes])
+        else:
+            counted = np.array([past_burn_in(run)[frames] for run in codes])
+        counted &= ~np.isnan(overlaps[:, frames])
+        by_frame = np.where(counted, overlaps[:, frames], 0).sum(0) / np.maximum(counted.sum(0), 1)
+        return tally(by_frame.sum(), counted.any(0).sum())
+
+    def _eao(self, codes: NDArray[np.int64], overlaps: Floats, subsets: dict[str, Flags]) -> Floats:
+        """(subsets, 2, longest): the weighted sum of the fragments' mean overlaps, and their weight."""
+        length, restarts = len(codes), np.flatnonzero(codes == Code.FAILED) + RESTART_GAP
+        starts = [0, *restarts[restarts < length + self.rules.restart_at_end].tolist()]
+        masks, result = np.array(list(subsets.values())), np.zeros((len(subsets), 2, self.longest))
+        for start, following in zip(starts, [*starts[1:], None], strict=True):
+            if start == length:
+                continue
+            fragment = overlaps[start + 1 : following]
+            if following is not None:  # a failed fragment stays at zero for ever
+                fragment = np.concatenate([fragment, np.zeros(self.longest - 1 - len(fragment))])
+            means = np.concatenate([[1], fragment.cumsum() / np.arange(1, len(fragment) + 1)])
+            end = length if following is None else following + 1
+            weights = masks[:, start:end].sum(1, keepdims=True) / (end - start)
+            result[:, 0, : len(means)] += weights * means
+            result[:, 1, : len(means)] += weights
+        return result
+
+
+def _read(results: ResultSet, file: str, frames: int) -> Trajectory:
+    run = results.trajectory(file)
+    never_reset = len(run) > 0 and (
+        run.codes[0] != Code.INITIALISED or "unsupervised" in file.split("/")[:-2]
+    )
+    if never_reset:
+        raise InputError(
+            f"{results.where(file)} is a one-pass result. VOT's scores need the reset experiment, whose files "
+            "start with the code 1 and mark each failure: run the tracker on this dataset with `harness run`."
+        )
+    check_length(len(run), frames, results.where(file))
+    return run
+
+
+def weigh_by_tags(sequences: list[Tallies]) -> None:
+    """Redefine the overall accuracy and failure count as the tags' own, weighted by their frames."""
+    tags = [subset for subset, curve in sequences[0] if curve == "accuracy" and subset != ALL]
+    frames = np.array([sum(each[tag, "count"].weight[0] for each in sequences) for tag in tags])
+    counted = np.array([sum(each[tag, "accuracy"].weight[0] for each in sequences) for tag in tags])
+    for each in sequences if tags else []:
+        per_frame = np.divide(frames, counted, np.zeros(len(tags)), where=counted > 0)
+        each[ALL, "accuracy"] = Tally(*np.tensordot(per_frame, [each[tag, "accuracy"] for tag in tags], 1))
+        failures = frames @ [each[tag, "count"].amount for tag in tags] / frames.sum()
+        each[ALL, "count"] = each[ALL, "count"]._replace(amount=failures)

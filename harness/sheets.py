@@ -1,0 +1,111 @@
+"""A table of text and numbers, and its CSV, Markdown and LaTeX forms. Names stay text in each."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from io import StringIO
+
+DASH = "\N{EN DASH}"
+_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    DASH: "--",
+    "\N{DAGGER}": r"\dag{}",
+    "\N{MINUS SIGN}": "$-$",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: float | None = None
+    """At full precision, for sorting and CSV; None for words."""
+    best: bool = False
+    look: str = ""
+    """How a report sets it: `quiet`, `cited` or `command`."""
+
+    @classmethod
+    def number(cls, value: float, layout: str = ".3f", *, best: bool = False) -> "Cell":
+        return cls(DASH if math.isnan(value) else format(value, layout), value, best)
+
+
+def csv_text(rows: Iterable[Iterable[str | float]]) -> str:
+    def field(value: str | float) -> str:
+        if isinstance(value, str):  # a spreadsheet would run these as formulas
+            return f"'{value}" if value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+        return "" if math.isnan(value) else repr(float(value))
+
+    text = StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(field, row) for row in rows)
+    return text.getvalue()
+
+
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in text.replace("\n", " "))
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text.replace("\n", " "))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+    protocol: str = ""
+    """Added to the heading of each numeric column when the table leaves the harness."""
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [any(row[index].value is not None for row in self.rows) for index in range(len(self.columns))]
+
+    @property
+    def headings(self) -> list[str]:
+        pairs = zip(self.columns, self.numeric, strict=True)
+        return [f"{name} ({self.protocol})" if numeric and self.protocol else name for name, numeric in pairs]
+
+    def csv(self) -> str:
+        values = ([cell.text if cell.value is None else cell.value for cell in row] for row in self.rows)
+        return csv_text([self.headings, *values])
+
+    def markdown(self) -> str:
+        body = (
+            [f"**{cell.text}**" if cell.best else _markdown(cell.text) for cell in row] for row in self.rows
+        )
+        rows = [
+            map(_markdown, self.headings),
+            ["--:" if numeric else ":--" for numeric in self.numeric],
+            *body,
+        ]
+        table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return "\n\n".join([_markdown(self.title), table, *map(_markdown, self.notes)]) + "\n"
+
+    def latex(self) -> str:
+        def line(cells: Iterable[str]) -> str:
+            return "    " + " & ".join(cells) + r" \\"
+
+        lines = [
+            r"\begin{table}",
+            r"  \centering",
+            rf"  \caption{{{_latex(' '.join([self.title + '.', *self.notes]))}}}",
+            rf"  \begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self.numeric)}}}",
+            r"    \toprule",
+            line(map(_latex, self.headings)),
+            r"    \midrule",
+            *(line(rf"\textbf{{{c.text}}}" if c.best else _latex(c.text) for c in row) for row in self.rows),
+            r"    \bottomrule",
+            r"  \end{tabular}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"

@@ -1,0 +1,129 @@
+"""One dataset's chapter of the report, and the closing chapter on provenance."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness import Experiment, InputError
+from harness.scoring import table
+from harness.scoring.evaluation import Evaluation
+from harness.sheets import Cell, Sheet
+
+from . import plots, quality, ranking, sequences
+from .blocks import Chapter, Picture, Section, Table
+from .failures import failure_frames
+from .plots import Styles
+
+
+def dataset_chapter(rescored: ranking.Rescored, styles: Styles, timelines: dict[str, Any]) -> Chapter:
+    """Also adds the data behind its per-sequence table to `timelines`."""
+    evaluation = rescored.original
+    dataset = evaluation.dataset
+    sections = [Section("Ranking", "", [Table(ranking.ranking(evaluation))])]
+    if evaluation.trackers:
+        sections.append(Section("Plots", "", _plots(evaluation, styles)))
+        if len(evaluation.trackers) > 1:
+            sections.append(ranking.gaps(evaluation))
+        sections += [_attributes(evaluation, styles), ranking.other_protocols(rescored)]
+        sections += _frame_by_frame(evaluation, styles, timelines)
+    if evaluation.failed:
+        sections.append(_errors(evaluation))
+    return Chapter(dataset.folder, [dataset.coverage, f"{evaluation.protocol.name} protocol"], sections)
+
+
+def _plots(evaluation: Evaluation, styles: Styles) -> list[Picture]:
+    pictures = plots.curve_plots(evaluation, styles)
+    if evaluation.dataset.spec.experiment == Experiment.RESET:
+        pictures.append(plots.accuracy_robustness(evaluation, styles))
+    if any(each.fps > 0 for each in evaluation.trackers):
+        pictures.append(plots.speed(evaluation, styles))
+    return pictures
+
+
+def _attributes(evaluation: Evaluation, styles: Styles) -> Section:
+    lead, *others = (table.by_attribute(evaluation, metric) for metric in evaluation.scorer.metrics)
+    tables = [Table(lead), *(Table(sheet, folded=True) for sheet in others)]
+    return Section(
+        "Attributes",
+        "",
+        [*tables, *plots.radar(evaluation, styles), *plots.attribute_curves(evaluation, styles)],
+    )
+
+
+def _frame_by_frame(evaluation: Evaluation, styles: Styles, timelines: dict[str, Any]) -> Iterator[Section]:
+    dataset, key = evaluation.dataset, str(len(timelines))
+    filmed = [each for each in dataset.sequences if each.frames and each.frames.count() == len(each.boxes)]
+    timelines[key] = {"trackers": [each.label for each in evaluation.trackers], "sequences": []}
+    samples, reason = [], "Left out: it needs the dataset's frames, and this root has only annotations."
+    for sequence in dataset.sequences:
+        traced = sequences.trace(evaluation, sequence)
+        timelines[key]["sequences"].append(sequences.timeline(evaluation, traced))
+        if sequence in filmed:
+            try:
+                samples.append(quality.sample(traced, len(filmed)))
+            except InputError as error:
+                filmed, reason = [], f"Left out: {error}"
+    hint = "Open a row for its overlap and confidence over time."
+    yield Section("Sequences", hint, [Table(sequences.per_sequence(evaluation), timelines=key)])
+    if filmed:
+        yield Section("Failures", "", [failure_frames(evaluation, filmed, styles)])
+        yield quality.sensitivity(evaluation, np.concatenate(samples), styles)
+    else:
+        yield from (Section(title, reason) for title in ("Failures", "Image quality"))
+
+
+def _errors(evaluation: Evaluation) -> Section:
+    rows = [
+        [Cell(label), Cell(sequence), Cell(error, look="command")]
+        for label, errors in evaluation.failed.items()
+        for sequence, error in errors.items()
+    ]
+    return Section(
+        "Errors", "", [Table(Sheet("Where trackers failed", ["Tracker", "Sequence", "Error"], rows))]
+    )
+
+
+def _command(evaluations: Sequence[Evaluation], out: Path) -> str:
+    first = evaluations[0]
+    words = ["harness", "report", *(str(each.path) for evaluation in evaluations for each in evaluation.sets)]
+    if len(evaluations) == 1:
+        dataset = first.dataset
+        words += ["--dataset", dataset.spec.name, *["--root", str(dataset.root)] * bool(dataset.root)]
+        if len(dataset.sequences) < dataset.available and not first.common_only:
+            words += [f"--sequence={each.name}" for each in dataset.sequences]
+    words += ["--common"] * any(each.common_only for each in evaluations)
+    return shlex.join([*words, "--protocol", first.protocol.name, "--out", str(out)])
+
+
+def _described(facts: dict[str, Any]) -> Cell:
+    shown = {
+        key: f"{value:.6g}" if isinstance(value, float) else value
+        for key, value in facts.items()
+        if value is not None
+    }
+    return Cell("; ".join(f"{key}: {value}" for key, value in shown.items()))
+
+
+def provenance_chapter(evaluations: Sequence[Evaluation], out: Path) -> Chapter:
+    rows = []
+    for evaluation in evaluations:
+        for each in evaluation.sets:
+            start = [Cell(each.label), Cell(evaluation.dataset.folder)]
+            if record := each.record:
+                digests = {f"{key} digest": record.identity[key][:8] for key in ("source", "weights")}
+                how = record.environment | {
+                    "protocol": record.protocol,
+                    "batched": "yes" if record.batched else "no",
+                }
+                rows.append([*start, *map(_described, (record.parameters, record.details | digests, how))])
+            else:
+                rows.append([*start, Cell(""), Cell(""), Cell(f"Another toolkit's files: {each.path}")])
+    sheet = Sheet("How each result was made", ["Tracker", "Dataset", "Parameters", "Model", "Run"], rows)
+    text = f"Scored by tsdtrack-harness {version('tsdtrack-harness')} with NumPy {np.__version__}. This makes the report again:"
+    return Chapter(
+        "Provenance", [], [Section("Runs and versions", text, [Table(sheet)], _command(evaluations, out))]
+    )

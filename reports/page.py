@@ -1,0 +1,53 @@
+"""Assembles the report: one HTML file that needs nothing else."""
+
+import base64
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from harness.files import write_atomically
+from harness.scoring.evaluation import Evaluation
+
+from .blocks import Picture
+from .canvas import drawing
+from .chapters import dataset_chapter, provenance_chapter
+from .paper_tables import paper_chapters
+from .ranking import Rescored
+from .styles import assign_styles
+
+
+def _base64(data: str | bytes) -> str:
+    return base64.b64encode(data.encode() if isinstance(data, str) else data).decode()
+
+
+def _slug(title: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:70]
+
+
+def write_report(evaluations: Sequence[Evaluation], out: Path, *, papers_first: bool = False) -> Path:
+    styles = assign_styles(each.label for evaluation in evaluations for each in evaluation.trackers)
+    rescored, timelines = [Rescored(each) for each in evaluations], dict[str, Any]()
+    with drawing():
+        datasets = [dataset_chapter(each, styles, timelines) for each in rescored]
+    papers = paper_chapters(rescored)
+    chapters = [
+        *(papers + datasets if papers_first else datasets + papers),
+        provenance_chapter(evaluations, out),
+    ]
+    loader = FileSystemLoader(Path(__file__).parent / "templates")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"base64": _base64, "slug": _slug}
+    environment.tests["picture"] = lambda block: isinstance(block, Picture)
+    page = environment.get_template("report.html").render(
+        chapters=chapters,
+        datasets=[each.dataset.folder for each in evaluations],
+        styles=styles,
+        data={"styles": {label: style._asdict() for label, style in styles.items()}, "timelines": timelines},
+    )
+    write_atomically(out, page.encode(errors="replace"))
+    return out

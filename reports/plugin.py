@@ -1,0 +1,85 @@
+"""Registers the HTML report, `harness report` and `harness reproduce`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import harness
+from harness.cli import options
+
+if TYPE_CHECKING:
+    from harness.scoring.evaluation import Evaluation
+
+Out = Annotated[Path | None, Option(metavar="FILE", help="Default: <results>/report.html.")]
+
+
+def report(
+    result_dirs: options.ResultDirs = None,
+    dataset: options.OptionalDataset = None,
+    root: options.Root = None,
+    results: options.Results = options.DEFAULT_RESULTS,
+    sequence: options.Sequences = None,
+    protocol: options.ProtocolName = "official",
+    common: options.Common = False,
+    out: Out = None,
+    plugin: options.Plugins = None,
+) -> None:
+    """Write one self-contained HTML report."""
+    from harness.scoring.selection import Selection
+
+    selection = Selection(
+        result_dirs or (), dataset, root, results, sequence or (), protocol, common, plugin or ()
+    )
+    _finish(selection.evaluate(), out or results / "report.html", papers_first=False)
+
+
+def reproduce(
+    results: options.Results = options.DEFAULT_RESULTS,
+    out: Out = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be run.")] = False,
+    workers: options.Workers = None,
+    device: options.Device = "auto",
+    ray: options.RayAddress = None,
+) -> None:
+    """Run what the papers' tables need, then report. Datasets are found under $HARNESS_DATA."""
+    from harness.logs import log
+    from harness.protocols import PROTOCOLS
+    from harness.registry import Registry
+    from harness.running.resources import Resources
+    from harness.running.runner import Run
+    from harness.scoring.evaluation import evaluate
+
+    from .reproduction import describe, plan
+
+    steps, evaluations = plan(Registry()), []
+    for line in describe(steps, results):
+        log.info("%s", line)
+    if not dry_run:
+        for step in steps:
+            protocol, resources = PROTOCOLS[step.protocol], Resources(workers, device=device, ray=ray)
+            stored = Run(step.setups, step.dataset, protocol, results, resources=resources).execute()
+            evaluations.append(evaluate(step.dataset, stored, protocol))
+        _finish(evaluations, out or results / "report.html", papers_first=True)
+
+
+def _finish(evaluations: Sequence["Evaluation"], out: Path, *, papers_first: bool) -> None:
+    from harness.cli.output import exit_if_failed
+
+    from .page import write_report
+
+    print(f"Report: {write_report(evaluations, out, papers_first=papers_first).absolute()}")
+    exit_if_failed(evaluations)
+
+
+@harness.hookimpl
+def harness_add_commands() -> list[harness.CommandSpec]:
+    return [harness.CommandSpec("report", report), harness.CommandSpec("reproduce", reproduce)]
+
+
+@harness.hookimpl(trylast=True)
+def harness_write_report(evaluations: Sequence["Evaluation"], out: Path) -> Path:
+    from .page import write_report
+
+    return write_report(evaluations, out)

@@ -1,0 +1,133 @@
+"""The tables that rank trackers: with intervals, with tests, and under other protocols."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import isnan, nan
+
+from harness import Experiment, InputError
+from harness.protocols import PROTOCOLS
+from harness.scoring import table
+from harness.scoring.evaluation import Evaluation, evaluate
+from harness.sheets import DASH, Cell, Sheet
+
+from . import uncertainty
+from .blocks import Section, Table
+
+
+def ranking(evaluation: Evaluation) -> Sheet:
+    plain, metrics = table.ranking(evaluation), evaluation.scorer.metrics
+    columns, rows = list(plain.columns), [list(row) for row in plain.rows]
+    for position, metric in reversed(list(enumerate(metrics, 2))):
+        columns.insert(position, f"{metric.name.replace('_', ' ')} 95% interval")
+        spans = [uncertainty.interval(each.scores, metric) for each in evaluation.trackers]
+        for row, (low, high) in zip(rows, spans + [(nan, nan)] * len(evaluation.failed), strict=True):
+            layout = ".0f" if metric.is_count else ".3f"
+            row.insert(
+                position, Cell(DASH if isnan(low) else f"{low:{layout}}{DASH}{high:{layout}}", look="quiet")
+            )
+    notes = [f"Intervals: {uncertainty.RESAMPLES:,} bootstrap samples of the sequences.", *plain.notes]
+    if (
+        evaluation.dataset.spec.experiment == Experiment.ONE_PASS
+        and evaluation.dataset.spec.family != "trackingnet"
+    ):
+        notes.append(
+            "A perfect tracker's success AUC is 20/21 = 0.952, since no overlap exceeds the last threshold, 1."
+        )
+    if len(plain.columns) > len(metrics) + 1:
+        notes.append(
+            "FPS times the tracker's own calls, one sequence at a time, without reading or decoding frames."
+        )
+    return replace(plain, columns=columns, rows=rows, notes=notes)
+
+
+def _p(value: float) -> Cell:
+    return Cell("< 0.001" if value < 0.001 else f"{value:.3f}", value, best=value < uncertainty.LEVEL)
+
+
+def gaps(evaluation: Evaluation) -> Section:
+    trackers, lead = evaluation.trackers, evaluation.scorer.metrics[0]
+    tests = uncertainty.paired_tests([each.scores for each in trackers], lead)
+    rows = []
+    for rank, each in enumerate(trackers[:-1]):
+        own = [test for test in tests if test.first == rank]
+        beaten = [trackers[test.second].label for test in own if test.p < uncertainty.LEVEL]
+        verdict = "all below it" if len(beaten) == len(own) > 2 else ", ".join(beaten) or "none"
+        rows.append([Cell(each.label), Cell.number(own[0].gap, "+.3f"), _p(own[0].p), Cell(verdict)])
+    every = [
+        [Cell(trackers[a].label), Cell(trackers[b].label), Cell.number(gap, "+.3f"), _p(p)]
+        for a, b, gap, p in tests
+    ]
+    scope, protocol = table.heading(evaluation), f"{lead.title}, {evaluation.protocol.name}"
+    summary = Sheet(
+        f"Gaps in {lead.title}: {scope}",
+        ["Tracker", "Lead over the next", "p", "Really ahead of"],
+        rows,
+        (),
+        protocol,
+    )
+    pairs = Sheet(f"All pairs: {scope}", ["Tracker", "Against", "Gap", "p"], every, (), protocol)
+    text = (
+        "Paired permutation tests over sequences, with Holm's correction for testing every pair. "
+        f"A gap counts as real if p is below {uncertainty.LEVEL}; the others could be due to the choice of sequences."
+    )
+    return Section("Which gaps are real", text, [Table(summary), Table(pairs, folded=True)])
+
+
+class Rescored:
+    """An evaluation's results under the other protocols, each computed once."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.original, self.refusals = evaluation, dict[str, list[str]]()
+        self._done: dict[str, Evaluation | None] = {evaluation.protocol.name: evaluation}
+
+    def under(self, name: str) -> Evaluation | None:
+        if name not in self._done:
+            self._done[name] = (
+                self._evaluate(name) if PROTOCOLS[name].covers(self.original.dataset.spec) else None
+            )
+        return self._done[name]
+
+    def _evaluate(self, name: str) -> Evaluation | None:
+        sets = [each.results for each in self.original.trackers]
+        while sets:
+            try:
+                return evaluate(self.original.dataset, sets, PROTOCOLS[name])
+            except InputError as error:  # such as NaN boxes, which pytracking refuses
+                refused = [each for each in sets if str(error).startswith(each.where(""))] or sets
+                self.refusals.setdefault(name, []).extend(each.label for each in refused)
+                sets = [each for each in sets if each not in refused]
+        return None
+
+
+def _values(evaluation: Evaluation | None, metric_name: str) -> Mapping[str, float]:
+    metrics = [each for each in evaluation.scorer.metrics if each.name == metric_name] if evaluation else []
+    return (
+        {each.label: each.scores.value(metric) for metric in metrics for each in evaluation.trackers}
+        if evaluation
+        else {}
+    )
+
+
+def other_protocols(rescored: Rescored) -> Section:
+    evaluation = rescored.original
+    if evaluation.dataset.spec.experiment == Experiment.GOT10K:
+        return Section("Other protocols", "Every toolkit scores GOT-10k in the same way.")
+    names = [name for name, protocol in PROTOCOLS.items() if protocol.covers(evaluation.dataset.spec)]
+    tables = []
+    for metric in evaluation.scorer.metrics:
+        columns = [_values(rescored.under(name), metric.name) for name in names]
+        rows = [
+            [Cell(each.label), *(Cell.number(column.get(each.label, nan), ".4f") for column in columns)]
+            for each in evaluation.trackers
+        ]
+        notes = [f"{name}: {PROTOCOLS[name].description}" for name in names] * (not tables)
+        notes += [
+            f"{name} refuses the files of {', '.join(labels)}." for name, labels in rescored.refusals.items()
+        ]
+        title = (
+            f"{metric.title} under each protocol: {evaluation.dataset.folder}, {evaluation.dataset.coverage}"
+        )
+        tables.append(
+            Table(Sheet(title, ["Tracker", *names], rows, notes, metric.title), folded=bool(tables))
+        )
+    return Section("Other protocols", "The same files, as each toolkit scores them.", tables)

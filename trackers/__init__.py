@@ -1,0 +1,1 @@
+"""The built-in trackers, their training and their shipped weights."""

@@ -1,0 +1,1 @@
+"""SiamFC, SiamRPN, SiamRPN++, SiamBAN, and SiamCAR with its MSAM and AGFM additions."""

@@ -1,0 +1,43 @@
+"""SiamFC: one correlation map, read at three scales."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..siamese import losses
+from ..siamese.network import Candidates, Maps, Targets, correlate, grid_points
+from .architecture import BaselineArchitecture
+from .common import Baseline
+
+RESPONSE_SCALE = 0.001
+POSITIVE_RADIUS = 16
+MEAN_OF_WINDOW = 0.25
+
+
+class SiamFC(Baseline):
+    def __init__(self, design: BaselineArchitecture) -> None:
+        super().__init__(design)
+        # A frozen backbone cannot learn the response's offset and gain, as the original one does.
+        self.adjust = nn.BatchNorm2d(1) if len(self.backbone.channels) > 1 else nn.Identity()
+
+    def match(self, kernels: Tensor, search: Tensor) -> Maps:
+        return (self.adjust(RESPONSE_SCALE * correlate(kernels, search).float().sum(1, keepdim=True)),)
+
+    def decode(self, maps: Maps) -> Candidates:
+        design = self.architecture
+        cells = (maps[0].shape[-1] - 1) * design.upsample + 1
+        response = F.interpolate(maps[0].float(), cells, mode="bicubic", align_corners=True).flatten(1)
+        points = grid_points(cells, design.stride / design.upsample, response.device)
+        # SiamFC blends the response and the window with equal total mass.
+        by_target = response.reshape(-1, len(design.scales) * cells**2)
+        lifted = by_target - by_target.amin(1, keepdim=True)
+        ranks = MEAN_OF_WINDOW * lifted / lifted.mean(1, keepdim=True).clamp(min=losses.TINY)
+        boxes = torch.cat([points, points], -1).expand(len(response), -1, -1)
+        return Candidates(response.sigmoid(), boxes, points, ranks.reshape(response.shape))
+
+    def losses(self, maps: Maps, targets: Targets) -> dict[str, Tensor]:
+        centres = (targets.boxes[:, None, :2] + targets.boxes[:, None, 2:]) / 2
+        positive = losses.within((self.points(maps[0]) - centres).abs().sum(-1), POSITIVE_RADIUS, targets)
+        return {
+            "classification": losses.balanced_cross_entropy(maps[0].flatten(1).float(), positive, ~positive)
+        }

@@ -1,0 +1,105 @@
+"""Every built-in Siamese tracker: its network, and how it tracks."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from harness import InputError, TrackerFacts, TrackerSpec
+from harness.errors import unknown
+
+from .baselines.architecture import FULL_SIZE
+from .siamese.models import Variant
+from .siamese.tracker import PRECISIONS, SiameseTracker
+from .tsdtrack.architecture import TSDTrackArchitecture
+from .tsdtrack.tracker import TSDTrackTracker, Update
+
+FULL = TSDTrackArchitecture()
+NO_RDL = replace(FULL, distributions=False)
+FUSION = replace(NO_RDL, quality=False)
+BASIC = replace(FUSION, fusion=False)
+
+_TSDTRACK = Variant("tsdtrack", FULL)
+
+
+def _on(name: str, backbone: str) -> Variant:
+    return Variant(f"tsdtrack-{name}", replace(FULL, backbone=backbone))
+
+
+TSDTRACKS = {
+    "tsdtrack": (
+        _TSDTRACK,
+        Update.GATED,
+        "TSDTrack on ResNet-50, with the confidence-gated template update.",
+    ),
+    "tsdtrack-basic": (
+        Variant("tsdtrack-basic", BASIC),
+        Update.NEVER,
+        "Ablation: the backbone and a basic head.",
+    ),
+    "tsdtrack-fusion": (
+        Variant("tsdtrack-fusion", FUSION),
+        Update.NEVER,
+        "Ablation: adds transformer fusion.",
+    ),
+    "tsdtrack-no-rdl": (
+        Variant("tsdtrack-no-rdl", NO_RDL),
+        Update.NEVER,
+        "Ablation: adds quality-aware scores.",
+    ),
+    "tsdtrack-no-update": (
+        _TSDTRACK,
+        Update.NEVER,
+        "Ablation: adds distribution regression; fixed template.",
+    ),
+    "tsdtrack-blind-update": (_TSDTRACK, Update.ALWAYS, "Ablation: updates the template on every frame."),
+    "tsdtrack-alexnet": (_on("alexnet", "alexnet"), Update.GATED, "TSDTrack on AlexNet."),
+    "tsdtrack-mobilenetv2": (
+        _on("mobilenetv2", "mobilenetv2_100.ra_in1k"),
+        Update.GATED,
+        "TSDTrack on MobileNetV2.",
+    ),
+    "tsdtrack-shufflenetv2": (_on("shufflenetv2", "shufflenetv2"), Update.GATED, "TSDTrack on ShuffleNetV2."),
+}
+
+_SIAMCAR = {"penalty": 0.2, "window": 0.3, "size_rate": 0.4}
+BASELINES = {
+    # A penalty of 0.69 comes to the authors' 0.9745 for one step of scale.
+    "siamfc": ({"penalty": 0.69, "window": 0.176, "size_rate": 0.59}, "SiamFC"),
+    "siamrpn": ({"penalty": 0.16, "window": 0.4, "size_rate": 0.3}, "SiamRPN"),
+    "siamrpn++": ({"penalty": 0.05, "window": 0.42, "size_rate": 0.38}, "SiamRPN++"),
+    "siamban": ({"penalty": 0.085, "window": 0.463, "size_rate": 0.444}, "SiamBAN"),
+    "siamcar": (_SIAMCAR, "SiamCAR"),
+    "siamcar-agfm": (_SIAMCAR, "SiamCAR with this project's AGFM (Model B)"),
+    "siamcar-msam": (_SIAMCAR, "SiamCAR with this project's MSAM (Model C)"),
+    "siamcar-msam-agfm": (_SIAMCAR, "SiamCAR with this project's MSAM and AGFM (Model D)"),
+}
+
+VARIANTS = {name: variant for name, (variant, *_) in TSDTRACKS.items()}
+VARIANTS |= {name: Variant(name, design) for name, design in FULL_SIZE.items()}
+VARIANTS |= {f"{name}-lite": Variant(f"{name}-lite", design.lite()) for name, design in FULL_SIZE.items()}
+
+
+def _facts(variant: Variant, parameters: Mapping[str, Any]) -> TrackerFacts:
+    if parameters["precision"] not in PRECISIONS:
+        raise unknown("precision", parameters["precision"], PRECISIONS)
+    for key in ("window", "size_rate", "threshold", "update_rate", "anchor"):
+        if not 0 <= parameters.get(key, 0) <= 1:
+            raise InputError(f"'{key}' must be between 0 and 1, not {parameters[key]}.")
+    return variant.model(parameters["weights"], parameters["backbone"]).facts()
+
+
+def specs() -> Iterator[TrackerSpec]:
+    for name, (variant, updating, description) in TSDTRACKS.items():
+        factory = partial(TSDTrackTracker, variant, updating)
+        yield TrackerSpec(name, factory, description, deterministic=True, facts=partial(_facts, variant))
+    for name, (settings, title) in BASELINES.items():
+        sizes = {
+            name: f"{title}, at its published size.",
+            f"{name}-lite": f"{title}, small: not the published model.",
+        }
+        for sized, description in sizes.items():
+            baseline = partial(SiameseTracker, VARIANTS[sized], **settings)
+            yield TrackerSpec(
+                sized, baseline, description, deterministic=True, facts=partial(_facts, VARIANTS[sized])
+            )

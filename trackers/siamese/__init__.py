@@ -1,0 +1,1 @@
+"""What all Siamese trackers share: crops, backbones, losses, weights and the batched engine."""

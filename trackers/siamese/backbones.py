@@ -1,0 +1,145 @@
+"""Backbones: RGB pixels in, a list of feature maps out."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+import torchvision
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from safetensors.torch import load_file
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+from torch import Tensor, nn
+from torchvision.models._utils import IntermediateLayerGetter
+
+from harness import InputError
+
+
+class Backbone(nn.Module):
+    """`body` maps what `prepare` makes of the pixels to one map for each entry of `channels`."""
+
+    mean: Tensor
+    deviation: Tensor
+    has_imagenet = True
+
+    def __init__(
+        self,
+        body: nn.Module,
+        channels: list[int],
+        mean: tuple[float, ...] = IMAGENET_DEFAULT_MEAN,
+        deviation: tuple[float, ...] = IMAGENET_DEFAULT_STD,
+    ) -> None:
+        super().__init__()
+        self.body = body
+        self.channels = channels
+        self.register_buffer("mean", 255 * torch.tensor(mean), persistent=False)
+        self.register_buffer("deviation", 255 * torch.tensor(deviation), persistent=False)
+
+    def prepare(self, pixels: Tensor) -> Tensor:
+        """(B, H, W, 3) uint8 RGB -> (B, 3, H, W) float32, channels-last in memory."""
+        return ((pixels - self.mean) / self.deviation).permute(0, 3, 1, 2)
+
+    def forward(self, pixels: Tensor) -> list[Tensor]:
+        return list(self.body(self.prepare(pixels)))
+
+    def load_imagenet(self, folder: Path | None = None) -> None:
+        """Load ImageNet weights, from `folder` if given and otherwise from where they are published."""
+        raise NotImplementedError
+
+
+class TimmBackbone(Backbone):
+    """Stages of a timm model, dilated so that no stride exceeds `stride`."""
+
+    def __init__(self, name: str, stride: int, stages: tuple[int, ...] = (-3, -2, -1)) -> None:
+        if not timm.is_model(name):
+            raise InputError(f"Unknown backbone '{name}': use a timm model name, alexnet or shufflenetv2.")
+        options: dict[str, Any] = {"features_only": True, "out_indices": stages}
+        try:
+            body: Any = timm.create_model(name, output_stride=stride, **options)
+        except (AssertionError, TypeError):  # how timm's models say that they cannot dilate
+            body = timm.create_model(name, **options)
+        if stride not in body.feature_info.reduction():
+            raise InputError(f"Backbone '{name}' has no stage with stride {stride}.")
+        source = body.pretrained_cfg
+        super().__init__(body, body.feature_info.channels(), source["mean"], source["std"])
+        self.name = name
+        self.repository: str = source.get("hf_hub_id", f"timm/{name}")
+
+    def load_imagenet(self, folder: Path | None = None) -> None:
+        file = folder / "model.safetensors" if folder else self._download()
+        if not file.is_file():
+            raise InputError(f"{file} is missing: it should be the file of that name in {self.repository}.")
+        state = load_file(file)
+        # timm flattens some models' module names when it cuts them into stages.
+        by_flat_name = {key.replace(".", "_"): value for key, value in state.items()}
+        wanted = self.body.state_dict()
+        found = {key: by_flat_name.get(key.replace(".", "_")) for key in wanted}
+        if any(value is None or value.shape != wanted[key].shape for key, value in found.items()):
+            raise InputError(f"{file} does not hold the weights of {self.name}.")
+        self.body.load_state_dict(found)
+
+    def _download(self) -> Path:
+        if isinstance(cached := try_to_load_from_cache(self.repository, "model.safetensors"), str):
+            return Path(cached)
+        logging.getLogger("harness").info("Downloading the backbone %s", self.repository)
+        try:
+            return Path(hf_hub_download(self.repository, "model.safetensors"))
+        except OSError as error:
+            raise InputError(
+                f"The backbone {self.repository} could not be downloaded from the Hugging Face hub "
+                f"({type(error).__name__}). Put its model.safetensors in a folder, "
+                "and pass --set backbone_dir=FOLDER."
+            ) from error
+
+
+class Stages(nn.Module):
+    def __init__(self, model: nn.Module, names: list[str]) -> None:
+        super().__init__()
+        self.layers = IntermediateLayerGetter(model, {name: name for name in names})
+
+    def forward(self, image: Tensor) -> list[Tensor]:
+        return list(self.layers(image).values())
+
+
+def _alexnet(weights: str | None) -> Stages:
+    layers = torchvision.models.alexnet(weights=weights).features
+    # Padded, so that its strides are exactly 8, 16 and 16.
+    layers[0].padding = (5, 5)
+    layers[2].padding = layers[5].padding = 1
+    return Stages(layers, ["4", "9", "11"])
+
+
+def _shufflenet(weights: str | None) -> Stages:
+    return Stages(torchvision.models.shufflenet_v2_x1_0(weights=weights), ["stage2", "stage3", "stage4"])
+
+
+OWN: dict[str, tuple[Callable[[str | None], nn.Module], list[int]]] = {
+    "alexnet": (_alexnet, [192, 256, 256]),
+    "shufflenetv2": (_shufflenet, [116, 232, 464]),
+}
+
+
+class TorchvisionBackbone(Backbone):
+    """The two backbones of the paper's Table 4 that timm lacks."""
+
+    def __init__(self, name: str) -> None:
+        make, channels = OWN[name]
+        super().__init__(make(None), channels)
+        self.name = name
+
+    def load_imagenet(self, folder: Path | None = None) -> None:
+        if folder:
+            torch.hub.set_dir(folder)
+        try:
+            self.body.load_state_dict(OWN[self.name][0]("IMAGENET1K_V1").state_dict())
+        except OSError as error:
+            raise InputError(
+                f"torchvision could not download the ImageNet weights of {self.name} ({error}). Put its "
+                "file in FOLDER/checkpoints, and pass --set backbone_dir=FOLDER."
+            ) from error
+
+
+def three_stages(name: str, stride: int) -> Backbone:
+    return TorchvisionBackbone(name) if name in OWN else TimmBackbone(name, stride)

@@ -1,0 +1,70 @@
+"""Runs a network on any number of crops, so that no crop's result depends on how many there are.
+
+Libraries choose their kernels, and so their rounding, by the size of the batch. Short batches are
+therefore padded to the full size.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+Function = Callable[..., tuple[Tensor, ...]]
+PROOFS = 3
+
+
+def _padded(inputs: tuple[Tensor, ...], size: int) -> list[Tensor]:
+    return [torch.cat([each, each[:1].expand(size - len(each), *each.shape[1:])]) for each in inputs]
+
+
+class CpuBatches:
+    """Padding costs a CPU dearly, so a size that proves to give the very same bits goes unpadded."""
+
+    def __init__(self, function: Function, size: int) -> None:
+        self.function, self.size = function, size
+        self.agreements: Counter[int] = Counter()
+        self.differing: set[int] = set()
+
+    def __call__(self, *inputs: Tensor, alone: bool) -> tuple[Tensor, ...]:
+        count = len(inputs[0])
+        if alone or count == self.size or self.agreements[count] >= PROOFS:
+            return self.function(*inputs)
+        outputs = tuple(each[:count] for each in self.function(*_padded(inputs, self.size)))
+        if count not in self.differing:
+            if all(map(torch.equal, outputs, self.function(*inputs))):
+                self.agreements[count] += 1
+            else:
+                self.differing.add(count)
+        return outputs
+
+
+class CudaBatches:
+    """Replays a captured graph: one for a single stream, and one for the full batch."""
+
+    def __init__(self, function: Function, size: int) -> None:
+        self.function, self.size = function, size
+        self.graphs: dict[int, tuple[torch.cuda.CUDAGraph, list[Tensor], tuple[Tensor, ...]]] = {}
+
+    def __call__(self, *inputs: Tensor, alone: bool) -> tuple[Tensor, ...]:
+        count = len(inputs[0])
+        size = count if alone else self.size
+        if size not in self.graphs:
+            self._capture([each.cuda() for each in _padded(inputs, size)])
+        graph, slots, outputs = self.graphs[size]
+        for slot, each in zip(slots, inputs, strict=True):
+            slot[:count].copy_(each.pin_memory() if each.is_cpu else each, non_blocking=True)
+        graph.replay()
+        return tuple(each[:count].clone() for each in outputs)
+
+    def _capture(self, slots: list[Tensor]) -> None:
+        side = torch.cuda.Stream()
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):  # libraries set themselves up on first use, which cannot be captured
+            for _ in range(3):
+                self.function(*slots)
+        torch.cuda.current_stream().wait_stream(side)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            outputs = self.function(*slots)
+        self.graphs[len(slots[0])] = (graph, slots, outputs)

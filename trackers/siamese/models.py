@@ -1,0 +1,81 @@
+"""Which network and which weights a tracker's parameters come to. None of this needs torch."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from harness import InputError, TrackerFacts
+
+from .architectures import Architecture
+from .weights import SHIPPED, Card, read_card
+
+
+@dataclass(frozen=True)
+class Model:
+    design: Architecture
+    file: Path
+    card: Card | None
+    """None for its authors' own checkpoint."""
+
+    def facts(self) -> TrackerFacts:
+        details: dict[str, str | float] = {"backbone": self.design.backbone, "weights": self.file.name}
+        if card := self.card:
+            details |= {
+                "backbone weights": card.backbone,
+                "recipe": card.recipe["name"],
+                "pairs seen": card.pairs_seen,
+                "training hours": card.hours,
+                "trained together": len(card.trained_with),
+                "training hardware": card.hardware,
+            }
+        return TrackerFacts([self.file], card.tuned_on if card else (), details)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A named network. Trackers that differ only in how they track share one."""
+
+    name: str
+    design: Architecture
+
+    def model(self, weights: Path | None, backbone: str | None = None) -> Model:
+        file = Path(weights).expanduser() if weights else self._shipped(backbone)
+        if not file.is_file():
+            raise InputError(f"The weights {file} do not exist.")
+        if file.suffix != ".safetensors":
+            return Model(self.design, file, None)
+        card = read_card(file)
+        if card.family != type(self.design).__name__ or any(
+            card.architecture[key] != getattr(self.design, key) for key in self.design.defining_fields
+        ):
+            raise InputError(f"{file} holds the weights of another network, not of {self.name}.")
+        design = self._design_in(card)
+        if backbone and not design.backbone.startswith(backbone):
+            raise InputError(f"{file} was trained on the backbone {design.backbone}, not {backbone}.")
+        return Model(design, file, card)
+
+    def _design_in(self, card: Card) -> Architecture:
+        stored = {
+            key: tuple(value) if isinstance(value, list) else value
+            for key, value in card.architecture.items()
+        }
+        return replace(self.design, **stored)
+
+    def _shipped(self, backbone: str | None) -> Path:
+        own = SHIPPED / f"{self.name}.safetensors"
+        if backbone is None and own.is_file():
+            return own
+        for file in (
+            (own, *sorted(SHIPPED.glob(f"{self.name}-*.safetensors"))) if backbone and own.is_file() else ()
+        ):
+            design = self._design_in(read_card(file))
+            if (
+                design.backbone.startswith(backbone or "")
+                and replace(design, backbone=self.design.backbone) == self.design
+            ):
+                return file
+        wanted, setting = (f" on {backbone}", f" --set backbone={backbone}") if backbone else ("", "")
+        lite = f", or use {self.name}-lite" if (SHIPPED / f"{self.name}-lite.safetensors").is_file() else ""
+        raise InputError(
+            f"No weights are shipped for {self.name}{wanted}. Pass --set weights=FILE, with a file from "
+            f"`harness train --tracker {self.name}{setting} --data KIND:DIR`{self.design.other_weights}{lite}."
+        )

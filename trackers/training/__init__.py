@@ -1,0 +1,1 @@
+"""Training for every Siamese tracker: sources, scenes, recipes and the loop."""

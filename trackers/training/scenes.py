@@ -1,0 +1,212 @@
+"""Training scenes: one search crop, and a template for each of several objects in it.
+
+The first object stands in its own picture. The others are pasted in, so one backbone pass serves
+several pairs, and each object is a distractor for the rest.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from harness.arrays import Image
+from harness.frames import read_image
+
+from ..siamese.architectures import Architecture
+from ..siamese.crops import crop, mean_colour
+from .layers import View, cutout, draw, pose, whole_view
+from .looks import Camera
+from .recipes import Augmentation
+from .tracks import Points, Source, Track
+
+LEAST_VISIBLE = 0.3
+"""A target of which less than this shows counts as absent."""
+
+
+class Scene(NamedTuple):
+    search: Image
+    """(S, S, 3)"""
+    templates: Image
+    """(K, T, T, 3)"""
+    boxes: NDArray[np.float32]
+    """(K, 4) left, top, right, bottom, from the search crop's centre."""
+    present: NDArray[np.bool_]
+    """(K,)"""
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """An object as the template shows it, and as the search crop does."""
+
+    before: View
+    after: View
+    still: bool
+    mirrored: bool
+
+
+class _Pool:
+    """Tracks of one kind, ordered by shape so that neighbours resemble each other."""
+
+    def __init__(self, sources: Sequence[list[Track]]) -> None:
+        weighted: list[tuple[Track, float]] = []
+        for tracks in sources:
+            crowd = Counter(track.footage for track in tracks)
+            weights = [crowd[track.footage] ** -0.5 if track.footage else 1 for track in tracks]
+            total = sum(weights)
+            weighted += [(track, weight / total) for track, weight in zip(tracks, weights, strict=True)]
+        weighted.sort(key=lambda item: item[0].boxes[0, 3] / item[0].boxes[0, 2])
+        self.tracks = [track for track, _ in weighted]
+        self.cumulative = np.cumsum([weight for _, weight in weighted]) / len(sources)
+
+    def at(self, quantile: float) -> Track:
+        return self.tracks[min(int(np.searchsorted(self.cumulative, quantile)), len(self.tracks) - 1)]
+
+
+def _kind(track: Track) -> int:
+    """An index into `Augmentation.shares`."""
+    return 0 if len(track.images) > 1 else 2 if track.polygons else 1
+
+
+class Scenes:
+    """An endless, seeded supply: scene i is the same in any process, which makes resuming exact."""
+
+    def __init__(
+        self, sources: Sequence[Source], design: Architecture, rules: Augmentation, seed: int
+    ) -> None:
+        self.design, self.rules, self.seed = design, rules, seed
+        self.pools, shares = [], []
+        for kind, share in enumerate(rules.shares):
+            found = [[track for track in source.tracks if _kind(track) == kind] for source in sources]
+            if found := [tracks for tracks in found if tracks]:
+                self.pools.append(_Pool(found))
+                shares.append(share)
+        self.shares = np.array(shares) / sum(shares)
+
+    def make(self, index: int, side: int) -> Scene:
+        random, rules = np.random.default_rng([self.seed, index]), self.rules
+        camera = Camera.random(random, grey=rules.grey, degrade=rules.synthetic)
+        subjects = self._cast(random)
+        cluttered = rules.synthetic and random.random() < (0.95 if subjects[0].still else 0.4)
+        canvas = self._backdrop(random, side) if cluttered else _blank(subjects[0].after, side)
+        boxes: list[Points] = []
+        owner, areas = np.full((side, side), -1, np.int8), []
+        for number, subject in enumerate(subjects):
+            if number and random.random() < rules.absent:
+                boxes.append(np.array([-2.0, -2, -1, -1]))
+                areas.append(1)
+                continue
+            size = self.design.target_size * math.exp(random.normal(0, rules.scale))
+            linear = self._pose(random, subject, 1.0, flip=random.random() < rules.flip)
+            box, covered = draw(canvas, subject.after, linear, size, self._place(random, side, boxes))
+            owner[covered] = number
+            boxes.append(box)
+            areas.append(_count(owner, box, number))
+        if rules.synthetic:
+            self._occlude(random, canvas, owner, boxes)
+        shown = [_count(owner, box, number) / max(areas[number], 1) for number, box in enumerate(boxes)]
+        return Scene(
+            camera.shoot(canvas, random),
+            np.stack([camera.shoot(self._template(random, subject, canvas), random) for subject in subjects]),
+            (np.stack(boxes) - side / 2).astype(np.float32),
+            np.array(shown) >= LEAST_VISIBLE,
+        )
+
+    def _pool(self, random: Generator) -> _Pool:
+        return self.pools[random.choice(len(self.pools), p=self.shares)]
+
+    def _cast(self, random: Generator) -> list[_Subject]:
+        subjects: list[_Subject] = []
+        tracks: list[Track] = []
+        pool, quantile = self._pool(random), random.random() ** self.rules.upright
+        while len(subjects) < self.rules.pairs:
+            track = pool.at(quantile)
+            # Two things from one picture could show up in each other's surroundings.
+            repeated = any(track.images[0] == other.images[0] for other in tracks)
+            subjects.append(self._subject(random, track, pasted=bool(subjects), recolour=repeated))
+            tracks.append(track)
+            luck = random.random()
+            if luck > 0.5:
+                pool, quantile = self._pool(random), random.random() ** self.rules.upright
+            elif luck > 0.15:  # something of a similar shape; otherwise a look-alike of this very object
+                quantile = abs(quantile + random.normal(0, 0.05)) % 1
+        return subjects
+
+    def _subject(self, random: Generator, track: Track, *, pasted: bool, recolour: bool) -> _Subject:
+        mirrored, view = random.random() < 0.5, cutout if pasted else whole_view
+        first = int(random.integers(len(track.images)))
+        near = np.flatnonzero(abs(track.frame_numbers - track.frame_numbers[first]) <= self.rules.gap)
+        second = int(random.choice(near))
+        before = view(track, first)
+        after = before if second == first else view(track, second)
+        if recolour:
+            seed = random.integers(2**32)
+            before, after = (each.recoloured(np.random.default_rng(seed)) for each in (before, after))
+        still = len(track.images) == 1
+        if still and self.rules.synthetic:
+            if track.polygons and random.random() < 0.12:
+                before = after = before.part(random)
+            if track.polygons and after.image.size < 3 * 320**2:
+                after = after.bent(random, 0.13)
+        return _Subject(before, after, still, mirrored)
+
+    def _pose(self, random: Generator, subject: _Subject, amount: float, *, flip: bool = False) -> Points:
+        if not self.rules.synthetic:
+            return pose(0, 0, 0, subject.mirrored != flip)
+        amount *= 1 if subject.still else 0.4
+        angle = random.normal(0, amount * (0.8 if random.random() < 0.1 else 0.13))
+        aspect, shear = random.normal(0, amount * 0.13), random.normal(0, amount * 0.08)
+        return pose(angle, aspect, shear, subject.mirrored != flip)
+
+    def _place(self, random: Generator, side: int, taken: list[Points]) -> Points:
+        """A centre: of a few tried, the one farthest from the objects already there."""
+        reach = side / 2 - max(self.rules.margin, self.design.blind_border)
+        tries = side / 2 + random.uniform(-reach, reach, (6, 2))
+        if not taken:
+            return np.asarray(tries[0])
+        centres = np.array([(box[:2] + box[2:]) / 2 for box in taken])
+        return np.asarray(tries[abs(tries[:, None] - centres).max(2).min(1).argmax()])
+
+    def _backdrop(self, random: Generator, side: int) -> Image:
+        track = self._pool(random).at(random.random())
+        image = read_image(track.images[random.integers(len(track.images))])
+        height, width = image.shape[:2]
+        span = min(height, width) * random.uniform(0.6, 1)
+        centre = (random.uniform(span / 2, width - span / 2), random.uniform(span / 2, height - span / 2))
+        return crop(image, centre, side / span, side, mean_colour(image))
+
+    def _occlude(
+        self, random: Generator, canvas: Image, owner: NDArray[np.int8], boxes: list[Points]
+    ) -> None:
+        if random.random() < 0.5:
+            box = boxes[random.integers(len(boxes))]
+            centre = box[:2] + (box[2:] - box[:2]) * random.uniform(-0.1, 1.1, 2)
+            linear = pose(random.uniform(0, math.pi), random.normal(0, 0.5), 0, False)
+            size = self.design.target_size * random.uniform(0.4, 1)
+            _, covered = draw(canvas, cutout(self.pools[-1].at(random.random()), 0), linear, size, centre)
+            owner[covered] = -1
+
+    def _template(self, random: Generator, subject: _Subject, scene: Image) -> Image:
+        side, view = self.design.template_size, subject.before
+        canvas, size, centre = _blank(view, side), self.design.target_size, np.full(2, side / 2)
+        if self.rules.synthetic:
+            size, centre = size * math.exp(random.normal(0, 0.04)), centre + random.normal(0, 1, 2)
+            if subject.still:
+                # Surroundings that also appear elsewhere in the scene teach that they are not the target.
+                middle = random.uniform(side / 2, len(scene) - side / 2, 2)
+                canvas = crop(scene, (middle[0], middle[1]), 1.5, side, mean_colour(scene))
+        draw(canvas, view, self._pose(random, subject, 0.4), size, centre, masked=random.random() < 0.35)
+        return canvas
+
+
+def _blank(view: View, side: int) -> Image:
+    return np.tile(np.array(mean_colour(view.image), np.uint8), (side, side, 1))
+
+
+def _count(owner: NDArray[np.int8], box: Points, number: int) -> int:
+    left, top, right, bottom = box.clip(0).round().astype(int)
+    return int(np.count_nonzero(owner[top:bottom, left:right] == number))
