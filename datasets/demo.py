@@ -74,11 +74,7 @@ class Clip(Frames):
         random = np.random.default_rng([self.seed, 99])
         scene, pillar = _texture(random, WIDTH, HEIGHT, 500, 18), _texture(random, WIDTH, HEIGHT, 200, 6)
         target = _texture(random, 96, 96, 40, 130)
-        return (
-            scene,
-            pillar // 2,
-            [target, np.roll(target, 1, axis=2)[::-1], np.roll(target, 2, axis=2)[:, ::-1]],
-        )
+        return (scene, pillar // 2, [target, np.roll(target, 1, axis=2)[::-1], np.roll(target, 2, axis=2)[:, ::-1]])
 
     def count(self) -> int:
         return LENGTH

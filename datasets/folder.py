@@ -23,16 +23,12 @@ def load(root: Path) -> Iterator[Sequence]:
 
 
 def _text_files(folder: Path) -> list[Path]:
-    return [
-        file for file in visible_entries(folder, (".txt", ".csv", ".tsv")) if not _OTHER_FILE.match(file.stem)
-    ]
+    return [file for file in visible_entries(folder, (".txt", ".csv", ".tsv")) if not _OTHER_FILE.match(file.stem)]
 
 
 def _box_file(folder: Path, stem: str = "") -> Path:
     files = _text_files(folder)
-    named = [file for file in files if file.stem == stem] or [
-        file for file in files if _BOX_FILE.search(file.stem)
-    ]
+    named = [file for file in files if file.stem == stem] or [file for file in files if _BOX_FILE.search(file.stem)]
     if len(named or files) != 1:
         found = f"it has {listing(file.name for file in named or files)}" if files else "it has none"
         raise InputError(f"{folder} needs one box file, such as groundtruth.txt: {found}.")
@@ -48,11 +44,7 @@ def _sequences_in(folder: Path) -> list[Sequence]:
         return []
     videos = visible_entries(folder, VIDEO_SUFFIXES)
     places = [folder] if visible_entries(folder, IMAGE_SUFFIXES) else []
-    inner = [
-        child
-        for child in subfolders(folder)
-        if visible_entries(child, IMAGE_SUFFIXES) and not _text_files(child)
-    ]
+    inner = [child for child in subfolders(folder) if visible_entries(child, IMAGE_SUFFIXES) and not _text_files(child)]
     choices: list[Frames] = [*map(ImageFolder, places + inner), *map(VideoFile, videos)]
     if len(videos) > 1 and {video.stem for video in videos} <= {file.stem for file in _text_files(folder)}:
         return [_video(video) for video in videos]

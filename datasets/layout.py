@@ -38,9 +38,7 @@ class AttributeTable:
 
     def __init__(self, attributes: Mapping[str, str], *folders: Path) -> None:
         self.codes = list(attributes)
-        self.files = {
-            name_key(file.stem): file for folder in folders for file in visible_entries(folder, (".txt",))
-        }
+        self.files = {name_key(file.stem): file for folder in folders for file in visible_entries(folder, (".txt",))}
 
     def of(self, names: Iterable[str]) -> frozenset[str] | None:
         """The codes of the sequence that goes by any of `names`."""

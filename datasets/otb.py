@@ -25,9 +25,7 @@ TIGER1_ROWS, TIGER1_LEAD_IN = 354, 5
 
 def load(root: Path) -> Iterator[Sequence]:
     index = pysot_json.find_index(root, "OTB100", "OTB2015", "OTB")
-    sequences = (
-        pysot_json.read_index(index, pysot_json.one_pass(attributes.OTB)) if index else _from_folders(root)
-    )
+    sequences = pysot_json.read_index(index, pysot_json.one_pass(attributes.OTB)) if index else _from_folders(root)
     table = AttributeTable(attributes.OTB, root / "anno" / "att", root / "att")
     for sequence in map(_with_oddities, sequences):
         labels = table.of([sequence.name, *sequence.aliases.values()])
@@ -37,9 +35,7 @@ def load(root: Path) -> Iterator[Sequence]:
 def _from_folders(root: Path) -> Iterator[Sequence]:
     for folder in subfolders(root):
         files = [
-            file
-            for file in visible_entries(folder, (".txt",))
-            if file.name.lower().startswith("groundtruth_rect")
+            file for file in visible_entries(folder, (".txt",)) if file.name.lower().startswith("groundtruth_rect")
         ]
         if not files and (folder / "img").is_dir():
             raise InputError(f"{folder} has frames but no groundtruth_rect.txt.")
@@ -55,9 +51,7 @@ def _with_oddities(sequence: Sequence) -> Sequence:
     name = "Human4-2" if sequence.name.lower() == "human4" else sequence.name
     if target := re.fullmatch(r"(.+)-(\d)", name):
         dotted = target[1] if target[1].lower() == "human4" else f"{target[1]}.{target[2]}"
-        return replace(
-            sequence, name=name, aliases={"got10k": dotted, "pytracking": f"{target[1]}_{target[2]}"}
-        )
+        return replace(sequence, name=name, aliases={"got10k": dotted, "pytracking": f"{target[1]}_{target[2]}"})
     if name.lower() == "tiger1" and len(sequence.boxes) == TIGER1_ROWS:
         return replace(sequence, lead_in=TIGER1_LEAD_IN)
     if name.lower() == "tiger1" and len(sequence.boxes) == TIGER1_ROWS - TIGER1_LEAD_IN:

@@ -40,9 +40,7 @@ class IndexedImages(Images):
 
 def find_index(root: Path, *stems: str) -> Path | None:
     wanted = [f"{stem}.json".lower() for stem in stems]
-    return (
-        root if root.is_file() else next((f for f in visible_entries(root) if f.name.lower() in wanted), None)
-    )
+    return root if root.is_file() else next((f for f in visible_entries(root) if f.name.lower() in wanted), None)
 
 
 def read_index(file: Path, build: Callable[[str, Record, IndexedImages], Sequence]) -> Iterator[Sequence]:
@@ -50,9 +48,7 @@ def read_index(file: Path, build: Callable[[str, Record, IndexedImages], Sequenc
         for name, record in json.loads(read_text(file, limits.INDEX_BYTES)).items():
             yield build(name, record, IndexedImages(file.parent, record["img_names"]))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"{file} is not an index in pysot's format ({type(error).__name__}: {error})."
-        ) from error
+        raise InputError(f"{file} is not an index in pysot's format ({type(error).__name__}: {error}).") from error
 
 
 def one_pass(attributes: Mapping[str, str]) -> Callable[[str, Record, IndexedImages], Sequence]:

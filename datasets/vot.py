@@ -25,9 +25,7 @@ def load(root: Path, year: int) -> Iterator[Sequence]:
 
 def _from_record(name: str, record: pysot_json.Record, frames: Frames) -> Sequence:
     size = (record["width"], record["height"]) if "width" in record else None
-    return _sequence(
-        name, record["gt_rect"], frames, {tag: np.array(record.get(tag, [])) for tag in TAGS}, size
-    )
+    return _sequence(name, record["gt_rect"], frames, {tag: np.array(record.get(tag, [])) for tag in TAGS}, size)
 
 
 def _from_folder(folder: Path) -> Sequence:
@@ -38,9 +36,7 @@ def _from_folder(folder: Path) -> Sequence:
         rows.append(values)
     if not rows:
         raise InputError(f"{file} holds no boxes.")
-    tag_files = {
-        tag: file for end in ("label", "tag") for tag in TAGS if (file := folder / f"{tag}.{end}").is_file()
-    }
+    tag_files = {tag: file for end in ("label", "tag") for tag in TAGS if (file := folder / f"{tag}.{end}").is_file()}
     tags = {tag: parse_values(read_bytes(file), file) for tag, file in tag_files.items()}
     notes = read_text(folder / "sequence") if (folder / "sequence").is_file() else ""
     sides = dict(re.findall(r"(?m)^(width|height)\s*=\s*(\d+)", notes))
@@ -50,11 +46,7 @@ def _from_folder(folder: Path) -> Sequence:
 
 
 def _sequence(
-    name: str,
-    rows: list[list[float]],
-    frames: Frames,
-    tags: Mapping[str, Floats],
-    size: tuple[int, int] | None,
+    name: str, rows: list[list[float]], frames: Frames, tags: Mapping[str, Floats], size: tuple[int, int] | None
 ) -> Sequence:
     if size is None:
         if not frames.count():

@@ -68,17 +68,13 @@ def run(
     """
     registry = Registry(map(Path, _many(plugins)))
     settings = [
-        (key, each)
-        for key, value in (set or {}).items()
-        for each in (value if isinstance(value, list) else [value])
+        (key, each) for key, value in (set or {}).items() for each in (value if isinstance(value, list) else [value])
     ]
     setups, rules = resolve(registry, _many(trackers), settings), protocol_named(protocol)
     chosen = registry.dataset(dataset, Path(root) if root else None).matching(_many(sequences))
     chosen = chosen.with_resets() if reset else chosen
     resources = Resources(workers, threads, device, ray)
-    stored = Run(
-        setups, chosen, rules, Path(results).expanduser(), registry.files, resources, timeout, force
-    ).execute()
+    stored = Run(setups, chosen, rules, Path(results).expanduser(), registry.files, resources, timeout, force).execute()
     evaluations = [] if chosen.withheld else [evaluate(chosen, stored, rules)]
     if report and evaluations:
         write_report(registry, evaluations, Path(results).expanduser() / "report.html")

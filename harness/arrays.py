@@ -1,9 +1,11 @@
 """Names for the arrays that pass between modules."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Image = NDArray[np.uint8]
 """RGB, H x W x 3."""

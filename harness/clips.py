@@ -40,13 +40,7 @@ def output_files(out: Path | None, source: Path) -> tuple[Path, Path]:
 
 
 def track_video(
-    source: Path,
-    box: str,
-    setup: Setup,
-    registry: Registry,
-    resources: Resources,
-    movie: Path,
-    box_file: Path,
+    source: Path, box: str, setup: Setup, registry: Registry, resources: Resources, movie: Path, box_file: Path
 ) -> bool:
     """Whether the tracker got to the end."""
     frames = ImageFolder(source) if source.is_dir() else VideoFile(source)
@@ -55,13 +49,9 @@ def track_video(
         height, width, _ = frames.at(0).shape
         if (first[0, :2] >= (width, height)).any() or (first[0, :2] + first[0, 2:] <= 0).any():
             raise InputError(f"--box {box} lies outside the first frame, which is {width} x {height}.")
-    dataset = Dataset.open(
-        DatasetSpec("video", lambda _: [Sequence("video", first, frames)], needs_root=False), None
-    )
+    dataset = Dataset.open(DatasetSpec("video", lambda _: [Sequence("video", first, frames)], needs_root=False), None)
     with tempfile.TemporaryDirectory() as scratch:
-        (results,) = Run(
-            [setup], dataset, PROTOCOLS["official"], Path(scratch), registry.files, resources
-        ).execute()
+        (results,) = Run([setup], dataset, PROTOCOLS["official"], Path(scratch), registry.files, resources).execute()
         if results.failures:
             return False
         write_atomically(box_file, results.read("video.txt"))
@@ -96,10 +86,7 @@ def write_video(frames: Frames, layers: abc.Sequence[tuple[Floats, str, str]], o
         raise InputError(f"OpenCV cannot write {out}. Try a name that ends in .mp4 or .avi.")
     with Bar(out.name, "frames", count) as bar:
         for index, frame in enumerate(frames.read(), -count):
-            now = [
-                (boxes[index] if -index <= len(boxes) else np.full(4, np.nan), *rest)
-                for boxes, *rest in layers
-            ]
+            now = [(boxes[index] if -index <= len(boxes) else np.full(4, np.nan), *rest) for boxes, *rest in layers]
             writer.write(cv2.resize(cv2.cvtColor(draw_boxes(frame, now), cv2.COLOR_RGB2BGR), size))  # type: ignore[arg-type]
             bar.advance(1)
     writer.release()

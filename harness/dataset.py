@@ -112,12 +112,8 @@ class Dataset:
         if self.spec.experiment == Experiment.RESET:
             return self
         if self.withheld:
-            raise InputError(
-                f"The reset experiment needs a box for every frame, which {self.spec.name} lacks."
-            )
-        return replace(
-            self, spec=replace(self.spec, experiment=Experiment.RESET), folder=self.folder + RESET_SUFFIX
-        )
+            raise InputError(f"The reset experiment needs a box for every frame, which {self.spec.name} lacks.")
+        return replace(self, spec=replace(self.spec, experiment=Experiment.RESET), folder=self.folder + RESET_SUFFIX)
 
     def only(self, names: Iterable[str]) -> Dataset:
         wanted = set(names)

@@ -29,11 +29,7 @@ def draw_boxes(frame: Image, boxes: Iterable[tuple[Floats, str, str]]) -> Image:
             corner, size = (round(6 * scale), round(20 * scale * line)), 0.5 * scale
             (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, size, 1)
             cv2.rectangle(
-                frame,
-                (corner[0] - 3, corner[1] - height - 2),
-                (corner[0] + width + 3, corner[1] + 4),
-                (0,) * 3,
-                -1,
+                frame, (corner[0] - 3, corner[1] - height - 2), (corner[0] + width + 3, corner[1] + 4), (0,) * 3, -1
             )
             cv2.putText(frame, label, corner, cv2.FONT_HERSHEY_SIMPLEX, size, _rgb(colour), 1, cv2.LINE_AA)
     return frame

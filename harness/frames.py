@@ -32,9 +32,7 @@ def read_image(file: Path) -> Image:
     try:
         image = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
     except cv2.error as error:
-        raise InputError(
-            f"{file} is damaged, or past the limit of {limits.IMAGE_PIXELS:,} pixels."
-        ) from error
+        raise InputError(f"{file} is damaged, or past the limit of {limits.IMAGE_PIXELS:,} pixels.") from error
     if image is None:
         raise InputError(f"{file} is not a readable image.")
     return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB, dst=image), np.uint8)
@@ -48,9 +46,7 @@ def natural_order(name: str) -> list[str | int]:
 def visible_entries(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
     """What a folder holds, in natural order and without hidden files; nothing if it is no folder."""
     names = [entry.name for entry in os.scandir(folder)] if folder.is_dir() else []
-    shown = [
-        name for name in names if not name.startswith((".", "__MACOSX")) and name.lower().endswith(suffixes)
-    ]
+    shown = [name for name in names if not name.startswith((".", "__MACOSX")) and name.lower().endswith(suffixes)]
     return [folder / name for name in sorted(shown, key=natural_order)]
 
 
@@ -125,10 +121,7 @@ class VideoFile(Frames):
         capture = cv2.VideoCapture(str(self.file)) if self.file.is_file() else None
         if capture is None or not capture.isOpened():
             raise InputError(f"{self.file} is not a readable video.")
-        if (
-            capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-            > limits.IMAGE_PIXELS
-        ):
+        if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > limits.IMAGE_PIXELS:
             raise InputError(f"{self.file} is past the limit of {limits.IMAGE_PIXELS:,} pixels a frame.")
         # Headers only estimate the frame count, and seeking is inexact, so frames are counted off.
         index = 0

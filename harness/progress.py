@@ -16,13 +16,7 @@ class Bar:
 
     def __init__(self, title: str, unit: str, total: int = 0, done: int = 0) -> None:
         columns = (BarColumn(), MofNCompleteColumn(), unit, TimeRemainingColumn(elapsed_when_finished=True))
-        self.console, self.title, self.unit, self.total, self.done = (
-            Console(stderr=True),
-            title,
-            unit,
-            total,
-            done,
-        )
+        self.console, self.title, self.unit, self.total, self.done = (Console(stderr=True), title, unit, total, done)
         text = TextColumn("{task.description}", markup=False)
         live = self.console.is_terminal
         self.progress = Progress(text, *columns, console=self.console, disable=not live, refresh_per_second=4)

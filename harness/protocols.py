@@ -113,9 +113,7 @@ class Protocol:
 
     def reset_rules(self) -> ResetRules:
         if self.reset is None:
-            raise InputError(
-                f"{self.name} has no reset experiment: use --protocol official, pysot or got10k."
-            )
+            raise InputError(f"{self.name} has no reset experiment: use --protocol official, pysot or got10k.")
         return self.reset
 
     def covers(self, dataset: DatasetSpec) -> bool:

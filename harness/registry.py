@@ -83,9 +83,7 @@ class Registry:
         found = [entry for entry in entries if entry.spec.name == name]
         found = found or [entry for entry in entries if entry.spec.name.lower() == name.lower()]
         if len(found) > 1:
-            raise InputError(
-                f"Two plugins define the {kind} '{name}': {found[0].origin} and {found[1].origin}."
-            )
+            raise InputError(f"Two plugins define the {kind} '{name}': {found[0].origin} and {found[1].origin}.")
         if not found:
             causes = "".join(f" The plugin {origin} is broken: {why}" for origin, why in self.broken.items())
             raise InputError(f"{unknown(kind, name, (entry.spec.name for entry in entries))}{causes}")

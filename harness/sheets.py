@@ -80,14 +80,8 @@ class Sheet:
         return csv_text([self.headings, *values])
 
     def markdown(self) -> str:
-        body = (
-            [f"**{cell.text}**" if cell.best else _markdown(cell.text) for cell in row] for row in self.rows
-        )
-        rows = [
-            map(_markdown, self.headings),
-            ["--:" if numeric else ":--" for numeric in self.numeric],
-            *body,
-        ]
+        body = ([f"**{cell.text}**" if cell.best else _markdown(cell.text) for cell in row] for row in self.rows)
+        rows = [map(_markdown, self.headings), ["--:" if numeric else ":--" for numeric in self.numeric], *body]
         table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         return "\n\n".join([_markdown(self.title), table, *map(_markdown, self.notes)]) + "\n"
 

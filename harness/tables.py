@@ -10,12 +10,7 @@ from .arrays import Flags, Floats
 from .errors import InputError
 from .files import decode, read_bytes
 
-_COLUMN_NAMES = (
-    {"x", "x0", "x1", "xmin", "left"},
-    {"y", "y0", "y1", "ymin", "top"},
-    {"w", "width"},
-    {"h", "height"},
-)
+_COLUMN_NAMES = ({"x", "x0", "x1", "xmin", "left"}, {"y", "y0", "y1", "ymin", "top"}, {"w", "width"}, {"h", "height"})
 _OTHER_CONVENTIONS = {"x2", "xmax", "right", "cx", "xc", "xcenter", "centerx", "xcentre", "centrex"}
 # Below this, Arrow's start-up costs more than its speed saves.
 _ARROW_FROM_BYTES = 4096
@@ -42,8 +37,8 @@ def _is_number(text: str) -> bool:
 
 def numbered_rows(data: bytes, name: object) -> Iterator[tuple[int, list[float]]]:
     """Each line's number and values, past any blank lines, comments and header."""
-    order: list[int] | None = None
-    started = False
+    order: list[int] | None = None  # counted from the end: the column of pandas' index has no name
+    started, width = False, 0
     for number, line in enumerate(decode(data, name).splitlines(), 1):
         try:
             values = list(map(float, line.split(",")))
@@ -52,23 +47,23 @@ def numbered_rows(data: bytes, name: object) -> Iterator[tuple[int, list[float]]
             if not fields or (started and line.lstrip().startswith("#")):
                 continue
             if not started and not _is_number(fields[0]) and sum(map(_is_number, fields)) < 3:
-                order = _column_order(fields, f"{name}, line {number}") or order
+                if found := _column_order(fields, f"{name}, line {number}"):
+                    order, width = found
                 continue
             if bad := [field for field in fields if not _is_number(field)]:
                 raise InputError(f"{name}, line {number}: '{bad[0][:40]}' is not a number.") from None
             values = list(map(float, fields))
         started = True
-        yield number, [values[column] for column in order] if order and len(values) > max(order) else values
+        yield number, [values[column] for column in order] if order and width <= len(values) <= width + 1 else values
 
 
-def _column_order(header: list[str], place: str) -> list[int] | None:
+def _column_order(header: list[str], place: str) -> tuple[list[int], int] | None:
+    """Where x, y, w and h are, and how many columns have names."""
     words = [word for field in header if (word := re.sub(r"[\W_]", "", field.lower()))]
     if len(words) < 8 and _OTHER_CONVENTIONS & set(words):
-        raise InputError(
-            f"{place}: the header says {','.join(words)}, but boxes must be x,y,w,h (top-left and size)."
-        )
+        raise InputError(f"{place}: the header says {','.join(words)}, but boxes must be x,y,w,h (top-left and size).")
     found = [next((at for at, word in enumerate(words) if word in names), -1) for names in _COLUMN_NAMES]
-    return None if -1 in found else found
+    return None if -1 in found else ([at - len(words) for at in found], len(words))
 
 
 def _parse_plain(data: bytes) -> Floats | None:
@@ -127,7 +122,7 @@ def read_flags(file: Path, length: int) -> Flags:
     values = parse_values(read_bytes(file), file)
     if len(values) != length:
         raise InputError(f"{file} has {len(values)} values, but {length} are expected.")
-    return values != 0
+    return values.astype(bool)
 
 
 def format_rows(rows: Floats, decimals: int) -> bytes:

@@ -41,9 +41,7 @@ class Tracker:
         """With `track`, this lets got10k's one-pass experiments run the tracker."""
         return type(self).__name__
 
-    def track(
-        self, img_files: Sequence[str], box: Iterable[float], visualize: bool = False
-    ) -> tuple[Floats, Floats]:
+    def track(self, img_files: Sequence[str], box: Iterable[float], visualize: bool = False) -> tuple[Floats, Floats]:
         """The boxes and seconds for each image, with the signature that got10k calls."""
         import numpy as np
 
@@ -72,9 +70,7 @@ class BatchTracker(Tracker, Generic[State]):
     def start(self, frame: Image, box: Box) -> State:
         raise NotImplementedError
 
-    def step(
-        self, states: Sequence[State], frames: Sequence[Image]
-    ) -> Sequence[Iterable[float] | Prediction]:
+    def step(self, states: Sequence[State], frames: Sequence[Image]) -> Sequence[Iterable[float] | Prediction]:
         """Advance each state by its frame, in place. An answer must not depend on the other sequences."""
         raise NotImplementedError
 

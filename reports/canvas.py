@@ -19,7 +19,7 @@ from .styles import Style
 
 # report.css looks for these two colours, and swaps them in dark mode.
 INK, RULE = "#1f2328", "#d8dee4"
-LEGEND_ROW_INCHES = 0.19
+LEGEND_ROW_INCHES = 0.175
 _SETTINGS: dict[str, Any] = {
     "text.parse_math": False,
     "svg.fonttype": "none",
@@ -46,15 +46,11 @@ _SETTINGS: dict[str, Any] = {
 @contextmanager
 def drawing() -> Iterator[None]:
     with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing"
-        )  # a browser sets the SVG's text in its own fonts
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser sets the SVG's text in its own fonts
         yield
 
 
-def with_legend(
-    width: float, height: float, entries: Mapping[str, Style], *, markers: bool = False
-) -> Figure:
+def with_legend(width: float, height: float, entries: Mapping[str, Style], *, markers: bool = False) -> Figure:
     """A figure whose axes get `width` x `height` inches, above a legend of any length."""
     labels = [textwrap.fill(label, int(width * 12)) for label in entries]
     longest = max(len(line) for label in labels for line in label.splitlines())

@@ -48,9 +48,7 @@ def _attributes(evaluation: Evaluation, styles: Styles) -> Section:
     lead, *others = (table.by_attribute(evaluation, metric) for metric in evaluation.scorer.metrics)
     tables = [Table(lead), *(Table(sheet, folded=True) for sheet in others)]
     return Section(
-        "Attributes",
-        "",
-        [*tables, *plots.radar(evaluation, styles), *plots.attribute_curves(evaluation, styles)],
+        "Attributes", "", [*tables, *plots.radar(evaluation, styles), *plots.attribute_curves(evaluation, styles)]
     )
 
 
@@ -82,9 +80,7 @@ def _errors(evaluation: Evaluation) -> Section:
         for label, errors in evaluation.failed.items()
         for sequence, error in errors.items()
     ]
-    return Section(
-        "Errors", "", [Table(Sheet("Where trackers failed", ["Tracker", "Sequence", "Error"], rows))]
-    )
+    return Section("Errors", "", [Table(Sheet("Where trackers failed", ["Tracker", "Sequence", "Error"], rows))])
 
 
 def _command(evaluations: Sequence[Evaluation], out: Path) -> str:
@@ -101,9 +97,7 @@ def _command(evaluations: Sequence[Evaluation], out: Path) -> str:
 
 def _described(facts: dict[str, Any]) -> Cell:
     shown = {
-        key: f"{value:.6g}" if isinstance(value, float) else value
-        for key, value in facts.items()
-        if value is not None
+        key: f"{value:.6g}" if isinstance(value, float) else value for key, value in facts.items() if value is not None
     }
     return Cell("; ".join(f"{key}: {value}" for key, value in shown.items()))
 
@@ -115,15 +109,13 @@ def provenance_chapter(evaluations: Sequence[Evaluation], out: Path) -> Chapter:
             start = [Cell(each.label), Cell(evaluation.dataset.folder)]
             if record := each.record:
                 digests = {f"{key} digest": record.identity[key][:8] for key in ("source", "weights")}
-                how = record.environment | {
-                    "protocol": record.protocol,
-                    "batched": "yes" if record.batched else "no",
-                }
+                how = record.environment | {"protocol": record.protocol, "batched": "yes" if record.batched else "no"}
                 rows.append([*start, *map(_described, (record.parameters, record.details | digests, how))])
             else:
                 rows.append([*start, Cell(""), Cell(""), Cell(f"Another toolkit's files: {each.path}")])
     sheet = Sheet("How each result was made", ["Tracker", "Dataset", "Parameters", "Model", "Run"], rows)
-    text = f"Scored by tsdtrack-harness {version('tsdtrack-harness')} with NumPy {np.__version__}. This makes the report again:"
-    return Chapter(
-        "Provenance", [], [Section("Runs and versions", text, [Table(sheet)], _command(evaluations, out))]
+    text = (
+        f"Scored by tsdtrack-harness {version('tsdtrack-harness')} with NumPy {np.__version__}. This makes the "
+        "report again:"
     )
+    return Chapter("Provenance", [], [Section("Runs and versions", text, [Table(sheet)], _command(evaluations, out))])

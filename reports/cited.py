@@ -51,9 +51,7 @@ class PaperTable:
 
     @property
     def all_rows(self) -> list[Row]:
-        small = [
-            Row(f"{row.name} (lite)", f"{row.tracker}-lite", lite=True) for row in self.rows if self.lite
-        ]
+        small = [Row(f"{row.name} (lite)", f"{row.tracker}-lite", lite=True) for row in self.rows if self.lite]
         return [*self.rows, *small]
 
     def nearest(self, column: Column, at_hand: Iterable[str]) -> str | None:
@@ -62,15 +60,11 @@ class PaperTable:
         folders, resets = list(at_hand), own.startswith("vot")
         others = [name + RESET_SUFFIX * resets for name in ONE_PASS]
         others += [
-            name
-            for name in folders
-            if name.endswith(RESET_SUFFIX) == resets and not name.startswith(("vot", "got10k"))
+            name for name in folders if name.endswith(RESET_SUFFIX) == resets and not name.startswith(("vot", "got10k"))
         ]
         if not any(each.dataset for each in self.columns):  # speed and size can be had from any run
             others += folders
-        return next(
-            (name for name in (*NEAREST[own], *others * (not self.headline)) if name in folders), None
-        )
+        return next((name for name in (*NEAREST[own], *others * (not self.headline)) if name in folders), None)
 
 
 @cache
@@ -85,8 +79,7 @@ def papers() -> dict[str, dict[str, str]]:
 def tables() -> list[PaperTable]:
     return [
         PaperTable(
-            **each
-            | {"columns": [Column(**c) for c in each["columns"]], "rows": [Row(**r) for r in each["rows"]]}
+            **each | {"columns": [Column(**c) for c in each["columns"]], "rows": [Row(**r) for r in each["rows"]]}
         )
         for each in _document()["tables"]
     ]

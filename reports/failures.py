@@ -24,19 +24,14 @@ def worst_sequences(evaluation: Evaluation, candidates: list[Sequence]) -> list[
     metric = sequence_metric(evaluation)
     scores = np.nan_to_num([each.scores.per_sequence(metric) for each in evaluation.trackers]).mean(0)
     order = (scores if metric.higher_is_better else -scores).argsort(kind="stable")
-    return [each for each in (evaluation.dataset.sequences[index] for index in order) if each in candidates][
-        :SEQUENCES
-    ]
+    return [each for each in (evaluation.dataset.sequences[index] for index in order) if each in candidates][:SEQUENCES]
 
 
 def telling_frames(overlaps: Floats) -> list[int]:
-    """The first scored frame, and the frames before, at and after the sharpest fall in mean overlap."""
+    """The first scored frame, and the one with the lowest mean overlap in each third of the rest."""
     scored = np.flatnonzero(np.isfinite(overlaps).any(0))
-    if len(scored) < FRAMES:
-        return scored.tolist()
-    means, step = np.nanmean(overlaps[:, scored], 0), max(min(len(scored) // 12, 10), 1)
-    fall = int((means[:-step] - means[step:]).argmax())
-    return sorted(set(scored[np.minimum([0, fall, fall + step, fall + 3 * step], len(scored) - 1)].tolist()))
+    parts = [part for part in (scored[:1], *np.array_split(scored[1:], FRAMES - 1)) if len(part)]
+    return [int(part[np.nanmean(overlaps[:, part], 0).argmin()]) for part in parts]
 
 
 def _show(axes: Axes, frame: Image, truth: Floats, boxes: list[tuple[Floats, Style]]) -> None:
@@ -53,13 +48,7 @@ def _show(axes: Axes, frame: Image, truth: Floats, boxes: list[tuple[Floats, Sty
             x, y, width, height = box.clip(-1e5, 1e5)
             axes.add_patch(
                 Rectangle(
-                    (x, y),
-                    width,
-                    height,
-                    fill=False,
-                    color=style.colour,
-                    linestyle=style.linestyle,
-                    linewidth=1.6,
+                    (x, y), width, height, fill=False, color=style.colour, linestyle=style.linestyle, linewidth=1.6
                 )
             )
     axes.set(xlim=(left, right), ylim=(bottom, top))
@@ -68,9 +57,7 @@ def _show(axes: Axes, frame: Image, truth: Floats, boxes: list[tuple[Floats, Sty
 
 def failure_frames(evaluation: Evaluation, candidates: list[Sequence], styles: Styles) -> Picture:
     traces: list[Trace] = [trace(evaluation, each) for each in worst_sequences(evaluation, candidates)]
-    figure = with_legend(
-        FULL_WIDTH, 2.1 * len(traces), {"Ground truth": TRUTH} | legend_entries(evaluation, styles)
-    )
+    figure = with_legend(FULL_WIDTH, 2.1 * len(traces), {"Ground truth": TRUTH} | legend_entries(evaluation, styles))
     lowered = figure.subplotpars.bottom - 0.45 / figure.get_figheight()
     figure.subplots_adjust(left=0.005, right=0.995, bottom=lowered, wspace=0.03, hspace=0.17)
     for row, (sequence, overlaps, boxes) in enumerate(traces):
@@ -79,17 +66,8 @@ def failure_frames(evaluation: Evaluation, candidates: list[Sequence], styles: S
             zip(indices, sequence.frames.sample(indices) if sequence.frames else (), strict=False)
         ):
             axes = figure.add_subplot(
-                len(traces),
-                FRAMES,
-                row * FRAMES + column + 1,
-                title=f"{sequence.name[:24]}, frame {index + 1}",
+                len(traces), FRAMES, row * FRAMES + column + 1, title=f"{sequence.name[:24]}, frame {index + 1}"
             )
-            drawn = [
-                (own[index], styles[each.label]) for own, each in zip(boxes, evaluation.trackers, strict=True)
-            ]
+            drawn = [(own[index], styles[each.label]) for own, each in zip(boxes, evaluation.trackers, strict=True)]
             _show(axes, frame, sequence.boxes[index], drawn)
-    return finish(
-        figure,
-        "The hardest sequences: their start, and the frames around the sharpest fall in overlap",
-        wide=True,
-    )
+    return finish(figure, "The hardest sequences: their start, and the worst frame of each third", wide=True)

@@ -33,10 +33,7 @@ def write_report(evaluations: Sequence[Evaluation], out: Path, *, papers_first: 
     with drawing():
         datasets = [dataset_chapter(each, styles, timelines) for each in rescored]
     papers = paper_chapters(rescored)
-    chapters = [
-        *(papers + datasets if papers_first else datasets + papers),
-        provenance_chapter(evaluations, out),
-    ]
+    chapters = [*(papers + datasets if papers_first else datasets + papers), provenance_chapter(evaluations, out)]
     loader = FileSystemLoader(Path(__file__).parent / "templates")
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

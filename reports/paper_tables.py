@@ -51,14 +51,10 @@ class Filled:
         self.everywhere = [each.original for each in available]
         own = Row("", "tsdtrack")
         useful = {
-            e.original.dataset.folder: e
-            for e in available
-            if any(_results_for(r, e.original) for r in table.all_rows)
+            e.original.dataset.folder: e for e in available if any(_results_for(r, e.original) for r in table.all_rows)
         }
         if table.paper == "tsdtrack":  # prefer a dataset on which the paper's own tracker ran
-            useful = {
-                name: each for name, each in useful.items() if _results_for(own, each.original)
-            } or useful
+            useful = {name: each for name, each in useful.items() if _results_for(own, each.original)} or useful
         folders = {column: table.nearest(column, useful) for column in table.columns}
         self.sources = {
             column: useful[name].under(table.protocol) if name else None for column, name in folders.items()
@@ -81,25 +77,18 @@ class Filled:
         return tracker.scores.value(_metric(column, source)) * (100 if self.table.percent else 1)
 
     def _cells(self, row: Row, index: int, column: Column) -> Iterator[Cell]:
-        printed, value, source = (
-            row.cited[index] if row.cited else "",
-            self._value(row, column),
-            self.sources[column],
-        )
+        printed, value, source = (row.cited[index] if row.cited else "", self._value(row, column), self.sources[column])
         number = float(printed) if printed[:1].isdigit() else None
         yield Cell(printed, number if printed else nan, look="cited")
         layout = (
-            ".2f"
-            if column.metric in _DETAILS
-            else ".1f"
-            if self.table.percent or column.metric == "fps"
-            else ".3f"
+            ".2f" if column.metric in _DETAILS else ".1f" if self.table.percent or column.metric == "fps" else ".3f"
         )
         tracker, mark = _results_for(row, source), ""
         if source and tracker and column.dataset and any(tuned := source.tuned(tracker)):
             mark = TUNED
             self.marks[
-                f"{TUNED} Its weights or settings were chosen on {sum(tuned)} of the {len(tuned)} sequences of {source.dataset.folder}."
+                f"{TUNED} Its weights or settings were chosen on {sum(tuned)} of the {len(tuned)} "
+                f"sequences of {source.dataset.folder}."
             ] = None
         yield _EMPTY if isnan(value) else Cell(f"{value:{layout}}{mark}", value)
         if self.comparable(column):
@@ -150,26 +139,24 @@ class Filled:
                 if (metric := _metric(column, source)).name != column.metric or metric.name == "eao":
                     yield f"Measured {column.title}: {metric.title}."
             elif source and column.metric == "fps":
-                runs = (
-                    each.results.record for row in self.table.all_rows if (each := _results_for(row, source))
-                )
+                runs = (each.results.record for row in self.table.all_rows if (each := _results_for(row, source)))
                 machines = {
-                    f"{r.environment.get('device', 'cpu')}, {r.environment['threads']} thread(s) of {r.environment['hardware']}"
+                    f"{r.environment.get('device', 'cpu')}, {r.environment['threads']} thread(s) of "
+                    f"{r.environment['hardware']}"
                     for r in runs
                     if r
                 }
-                yield f"FPS measured on {source.dataset.folder}, one sequence at a time{''.join(f'; {each}' for each in sorted(machines))}."
+                yield (
+                    f"FPS measured on {source.dataset.folder}, one sequence at a "
+                    f"time{''.join(f'; {each}' for each in sorted(machines))}."
+                )
 
     def sheet(self) -> Sheet:
         table, columns = self.table, ["Tracker"]
         for column in table.columns:
             unit = " (%)" * (table.percent and bool(column.dataset))
             source = self.sources[column]
-            where = (
-                f" on {source.dataset.folder}"
-                if source and column.dataset and not self.comparable(column)
-                else ""
-            )
+            where = f" on {source.dataset.folder}" if source and column.dataset and not self.comparable(column) else ""
             columns += [f"{column.title}{unit}, cited", f"{column.title}{unit}, measured{where}"]
             columns += [f"{column.title}, difference"] * self.comparable(column)
         rows = [
@@ -208,9 +195,7 @@ def paper_chapters(available: Sequence[Rescored]) -> list[Chapter]:
         ]
         if any(_results_for(row, each.original) for row in own for each in available):
             filled = [Filled(table, available) for table in tables]
-            sections = [
-                Section("Sources", f"Cited values are in italics, from {paper['source']}. {paper['caution']}")
-            ]
+            sections = [Section("Sources", f"Cited values are in italics, from {paper['source']}. {paper['caution']}")]
             sections += [
                 Section(each.table.title, "", [Table(each.sheet()), *map(Table, each.breakdowns())])
                 for each in filled

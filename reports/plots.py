@@ -77,9 +77,7 @@ def _scatter(
     figure = with_legend(WIDTH, HEIGHT, {each.label: styles[each.label] for each in shown}, markers=True)
     axes = figure.add_subplot(xlabel=labels[0], ylabel=labels[1], title=_scope(evaluation))
     for each in shown:
-        axes.plot(
-            *place(each), color=styles[each.label].colour, marker=styles[each.label].marker, markersize=7
-        )
+        axes.plot(*place(each), color=styles[each.label].colour, marker=styles[each.label].marker, markersize=7)
     axes.margins(0.12)
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:.3g}"))
     return axes
@@ -92,19 +90,14 @@ def accuracy_robustness(evaluation: Evaluation, styles: Styles) -> Picture:
         rate = each.scores.value(metrics["robustness"]) / 100
         return math.exp(-SENSITIVITY * rate), each.scores.value(metrics["accuracy"])
 
-    axes = _scatter(
-        evaluation, styles, place, (f"Chance of {SENSITIVITY} frames without failure", "Accuracy")
-    )
+    axes = _scatter(evaluation, styles, place, (f"Chance of {SENSITIVITY} frames without failure", "Accuracy"))
     return finish(axes.figure.figure, "Accuracy and robustness. Up and right is better")
 
 
 def speed(evaluation: Evaluation, styles: Styles) -> Picture:
     lead = evaluation.scorer.metrics[0]
     axes = _scatter(
-        evaluation,
-        styles,
-        lambda each: (each.fps, each.scores.value(lead)),
-        ("FPS (single stream)", lead.title),
+        evaluation, styles, lambda each: (each.fps, each.scores.value(lead)), ("FPS (single stream)", lead.title)
     )
     rates = [each.fps for each in evaluation.trackers]
     low, high = np.nanmin(rates) / 2, np.nanmax(rates) * 2
@@ -124,8 +117,8 @@ def radar(evaluation: Evaluation, styles: Styles) -> list[Picture]:
     lead, codes = evaluation.scorer.metrics[0], _present(evaluation)
     if len(codes) < 3:
         return []
-    figure = with_legend(5.4, 4.3, legend_entries(evaluation, styles))
-    figure.subplots_adjust(left=0.1, right=0.9, top=1 - 0.7 / figure.get_figheight())
+    figure = with_legend(FULL_WIDTH, 4.6, legend_entries(evaluation, styles))
+    figure.subplots_adjust(top=1 - 0.8 / figure.get_figheight())
     figure.suptitle(_scope(evaluation), y=1 - 0.1 / figure.get_figheight(), fontsize=9.5)
     axes, angles = figure.add_subplot(projection="polar"), np.linspace(0, 2 * np.pi, len(codes) + 1)
     for each in reversed(evaluation.trackers):
@@ -136,7 +129,7 @@ def radar(evaluation: Evaluation, styles: Styles) -> list[Picture]:
     axes.tick_params(axis="y", labelsize=7)
     axes.tick_params(axis="x", pad=4 + 1.6 * max(map(len, codes)) * (max(map(len, codes)) > 4))
     axes.spines["polar"].set_color(RULE)
-    return [finish(figure, f"{lead.title} by attribute")]
+    return [finish(figure, f"{lead.title} by attribute", wide=True)]
 
 
 def attribute_curves(evaluation: Evaluation, styles: Styles) -> list[Picture]:
@@ -154,7 +147,6 @@ def attribute_curves(evaluation: Evaluation, styles: Styles) -> list[Picture]:
         _draw_curves(axes, evaluation, styles, curve, code)
         axes.locator_params("x", nbins=4)
         axes.set(
-            xlabel=_AXES[curve][1] * (index >= len(codes) - columns),
-            ylabel=_AXES[curve][2] * (index % columns == 0),
+            xlabel=_AXES[curve][1] * (index >= len(codes) - columns), ylabel=_AXES[curve][2] * (index % columns == 0)
         )
     return [finish(figure, f"{_AXES[curve][0]} for each attribute", wide=True)]

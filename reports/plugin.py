@@ -29,9 +29,7 @@ def report(
     """Write one self-contained HTML report."""
     from harness.scoring.selection import Selection
 
-    selection = Selection(
-        result_dirs or (), dataset, root, results, sequence or (), protocol, common, plugin or ()
-    )
+    selection = Selection(result_dirs or (), dataset, root, results, sequence or (), protocol, common, plugin or ())
     _finish(selection.evaluate(), out or results / "report.html", papers_first=False)
 
 

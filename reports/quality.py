@@ -1,5 +1,7 @@
 """How overlap depends on image quality: sharpness, contrast and noise around the target."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from harness.arrays import Floats, Image
@@ -28,14 +30,8 @@ def indicators(frame: Image, box: Floats) -> list[float]:
         return [np.nan] * len(INDICATORS)
     grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(float)
     # Immerkaer's estimate of the noise, which cannot be less than the rounding to whole levels.
-    noise = max(
-        np.sqrt(np.pi / 2) / 6 * abs(cv2.filter2D(grey, -1, _NOISE_FILTER))[1:-1, 1:-1].mean(), 12**-0.5
-    )
-    return [
-        float(cv2.Laplacian(grey, cv2.CV_64F).var()),
-        grey.std() / 255,
-        20 * np.log10(max(grey.mean(), 1) / noise),
-    ]
+    noise = max(np.sqrt(np.pi / 2) / 6 * abs(cv2.filter2D(grey, -1, _NOISE_FILTER))[1:-1, 1:-1].mean(), 12**-0.5)
+    return [float(cv2.Laplacian(grey, cv2.CV_64F).var()), grey.std() / 255, 20 * np.log10(max(grey.mean(), 1) / noise)]
 
 
 def sample(traced: Trace, sequences: int) -> Floats:
@@ -45,9 +41,7 @@ def sample(traced: Trace, sequences: int) -> Floats:
     count = min(max(SAMPLED_FRAMES // sequences, 2), len(scored))
     indices = np.unique(scored[np.linspace(0, len(scored) - 1, count).astype(int)]).tolist()
     frames = zip(indices, sequence.frames.sample(indices) if sequence.frames else (), strict=False)
-    rows = [
-        [*indicators(frame, sequence.boxes[index]), *traced.overlaps[:, index]] for index, frame in frames
-    ]
+    rows = [[*indicators(frame, sequence.boxes[index]), *traced.overlaps[:, index]] for index, frame in frames]
     return np.reshape(rows, (-1, len(INDICATORS) + len(traced.overlaps)))
 
 
@@ -67,28 +61,25 @@ def sensitivity(evaluation: Evaluation, samples: Floats, styles: Styles) -> Sect
     tables: list[Picture | Table] = []
     for index, (name, layout) in enumerate(INDICATORS.items()):
         edges, means = _by_bin(samples[:, index], samples[:, len(INDICATORS) :])
-        spans = [f"{low:{layout}}{DASH}{high:{layout}}" for low, high in zip(edges, edges[1:], strict=False)]
+        spans = [f"{low:{layout}}{DASH}{high:{layout}}" for low, high in pairwise(edges)]
         axes = figure.add_subplot(
             1, len(INDICATORS), index + 1, xlabel=name, ylabel="Mean overlap" * (index == 0), ylim=(0, 1)
         )
         axes.set_xticks(range(len(BINS)), spans, fontsize=7.5)
         axes.margins(x=0.1)
         for each, values in zip(evaluation.trackers, means, strict=True):
-            axes.plot(
-                values, color=styles[each.label].colour, linestyle=styles[each.label].linestyle, marker="."
-            )
+            axes.plot(values, color=styles[each.label].colour, linestyle=styles[each.label].linestyle, marker=".")
         rows = [
             [Cell(each.label), *map(Cell.number, values)]
             for each, values in zip(evaluation.trackers, means, strict=True)
         ]
         columns = ["Tracker", *(f"{word} ({span})" for word, span in zip(BINS, spans, strict=True))]
         title = f"Mean overlap by {name}: {table.heading(evaluation)}"
-        tables.append(
-            Table(Sheet(title, columns, rows, (), f"mean overlap, {evaluation.protocol.name}"), folded=True)
-        )
+        tables.append(Table(Sheet(title, columns, rows, (), f"mean overlap, {evaluation.protocol.name}"), folded=True))
     figure.suptitle(table.heading(evaluation), y=1 - 0.05 / figure.get_figheight(), fontsize=9.5)
     text = (
         f"Mean overlap on {len(samples):,} evenly spaced frames, in quartiles of the sharpness, contrast and "
-        "signal-to-noise ratio around the target. Quality varies mostly between sequences, so a trend need not be its effect."
+        "signal-to-noise ratio around the target. Quality varies mostly between sequences, so a trend "
+        "need not be its effect."
     )
     return Section("Image quality", text, [finish(figure, "Overlap by image quality", wide=True), *tables])

@@ -22,21 +22,14 @@ def ranking(evaluation: Evaluation) -> Sheet:
         spans = [uncertainty.interval(each.scores, metric) for each in evaluation.trackers]
         for row, (low, high) in zip(rows, spans + [(nan, nan)] * len(evaluation.failed), strict=True):
             layout = ".0f" if metric.is_count else ".3f"
-            row.insert(
-                position, Cell(DASH if isnan(low) else f"{low:{layout}}{DASH}{high:{layout}}", look="quiet")
-            )
+            row.insert(position, Cell(DASH if isnan(low) else f"{low:{layout}}{DASH}{high:{layout}}", look="quiet"))
     notes = [f"Intervals: {uncertainty.RESAMPLES:,} bootstrap samples of the sequences.", *plain.notes]
-    if (
-        evaluation.dataset.spec.experiment == Experiment.ONE_PASS
-        and evaluation.dataset.spec.family != "trackingnet"
-    ):
+    if evaluation.dataset.spec.experiment == Experiment.ONE_PASS and evaluation.dataset.spec.family != "trackingnet":
         notes.append(
             "A perfect tracker's success AUC is 20/21 = 0.952, since no overlap exceeds the last threshold, 1."
         )
     if len(plain.columns) > len(metrics) + 1:
-        notes.append(
-            "FPS times the tracker's own calls, one sequence at a time, without reading or decoding frames."
-        )
+        notes.append("FPS times the tracker's own calls, one sequence at a time, without reading or decoding frames.")
     return replace(plain, columns=columns, rows=rows, notes=notes)
 
 
@@ -54,16 +47,11 @@ def gaps(evaluation: Evaluation) -> Section:
         verdict = "all below it" if len(beaten) == len(own) > 2 else ", ".join(beaten) or "none"
         rows.append([Cell(each.label), Cell.number(own[0].gap, "+.3f"), _p(own[0].p), Cell(verdict)])
     every = [
-        [Cell(trackers[a].label), Cell(trackers[b].label), Cell.number(gap, "+.3f"), _p(p)]
-        for a, b, gap, p in tests
+        [Cell(trackers[a].label), Cell(trackers[b].label), Cell.number(gap, "+.3f"), _p(p)] for a, b, gap, p in tests
     ]
     scope, protocol = table.heading(evaluation), f"{lead.title}, {evaluation.protocol.name}"
     summary = Sheet(
-        f"Gaps in {lead.title}: {scope}",
-        ["Tracker", "Lead over the next", "p", "Really ahead of"],
-        rows,
-        (),
-        protocol,
+        f"Gaps in {lead.title}: {scope}", ["Tracker", "Lead over the next", "p", "Really ahead of"], rows, (), protocol
     )
     pairs = Sheet(f"All pairs: {scope}", ["Tracker", "Against", "Gap", "p"], every, (), protocol)
     text = (
@@ -82,9 +70,7 @@ class Rescored:
 
     def under(self, name: str) -> Evaluation | None:
         if name not in self._done:
-            self._done[name] = (
-                self._evaluate(name) if PROTOCOLS[name].covers(self.original.dataset.spec) else None
-            )
+            self._done[name] = self._evaluate(name) if PROTOCOLS[name].covers(self.original.dataset.spec) else None
         return self._done[name]
 
     def _evaluate(self, name: str) -> Evaluation | None:
@@ -113,7 +99,7 @@ def other_protocols(rescored: Rescored) -> Section:
     if evaluation.dataset.spec.experiment == Experiment.GOT10K:
         return Section("Other protocols", "Every toolkit scores GOT-10k in the same way.")
     names = [name for name, protocol in PROTOCOLS.items() if protocol.covers(evaluation.dataset.spec)]
-    tables = []
+    tables: list[Table] = []
     for metric in evaluation.scorer.metrics:
         columns = [_values(rescored.under(name), metric.name) for name in names]
         rows = [
@@ -121,13 +107,7 @@ def other_protocols(rescored: Rescored) -> Section:
             for each in evaluation.trackers
         ]
         notes = [f"{name}: {PROTOCOLS[name].description}" for name in names] * (not tables)
-        notes += [
-            f"{name} refuses the files of {', '.join(labels)}." for name, labels in rescored.refusals.items()
-        ]
-        title = (
-            f"{metric.title} under each protocol: {evaluation.dataset.folder}, {evaluation.dataset.coverage}"
-        )
-        tables.append(
-            Table(Sheet(title, ["Tracker", *names], rows, notes, metric.title), folded=bool(tables))
-        )
+        notes += [f"{name} refuses the files of {', '.join(labels)}." for name, labels in rescored.refusals.items()]
+        title = f"{metric.title} under each protocol: {evaluation.dataset.folder}, {evaluation.dataset.coverage}"
+        tables.append(Table(Sheet(title, ["Tracker", *names], rows, notes, metric.title), folded=bool(tables)))
     return Section("Other protocols", "The same files, as each toolkit scores them.", tables)

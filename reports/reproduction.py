@@ -47,9 +47,7 @@ def datasets_at_hand(registry: Registry) -> dict[str, Dataset]:
     if not found.keys() & set(cited.ONE_PASS):
         log.info("No one-pass benchmark was found under $HARNESS_DATA, so the synthetic demo stands in.")
         found["demo"] = registry.dataset("demo")
-    return found | {
-        name + RESET_SUFFIX: each.with_resets() for name, each in found.items() if name in cited.ONE_PASS
-    }
+    return found | {name + RESET_SUFFIX: each.with_resets() for name, each in found.items() if name in cited.ONE_PASS}
 
 
 def _ready(setup: Setup) -> bool:
@@ -63,9 +61,7 @@ def _ready(setup: Setup) -> bool:
 def plan(registry: Registry) -> list[Step]:
     at_hand, wanted = datasets_at_hand(registry), dict[str, tuple[str, dict[str, None]]]()
     for table in cited.tables():
-        for folder in filter(
-            None, (table.nearest(column, at_hand) for column in table.columns if column.dataset)
-        ):
+        for folder in filter(None, (table.nearest(column, at_hand) for column in table.columns if column.dataset)):
             _, names = wanted.setdefault(folder, (table.protocol, {}))
             names |= dict.fromkeys(row.tracker for row in table.all_rows if row.tracker)
     return [

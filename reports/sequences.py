@@ -49,9 +49,9 @@ def _pack(values: Floats) -> str:
 
 def _confidence(tracker: TrackerScores, sequence: Sequence) -> str:
     with suppress(InputError):  # an extra that other toolkits fill in their own ways
-        if (file := tracker.files[sequence.name].confidence) and len(
-            values := tracker.results.values(file)
-        ) <= len(sequence.boxes):
+        if (file := tracker.files[sequence.name].confidence) and len(values := tracker.results.values(file)) <= len(
+            sequence.boxes
+        ):
             # A score that is no probability is shown relative to its largest value.
             return _pack(_padded(values, len(sequence.boxes)) / max(np.nanmax(values, initial=1), 1))
     return ""

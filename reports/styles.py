@@ -24,9 +24,7 @@ def assign_styles(labels: Iterable[str]) -> dict[str, Style]:
     """Neighbours in the ranking differ in dash as well as colour, so that plots survive grey printing."""
     return {
         label: Style(
-            PALETTE[n % len(PALETTE)],
-            _DASHES[(n + n // len(PALETTE)) % len(_DASHES)],
-            _MARKERS[n % len(_MARKERS)],
+            PALETTE[n % len(PALETTE)], _DASHES[(n + n // len(PALETTE)) % len(_DASHES)], _MARKERS[n % len(_MARKERS)]
         )
         for n, label in enumerate(dict.fromkeys(labels))
     }

@@ -45,9 +45,7 @@ def paired_tests(trackers: list[Scores], metric: Metric) -> list[Comparison]:
     swaps[0] = 0  # the observed arrangement is one of them
     parts = [np.array(each.tallies[ALL, metric.curve])[..., used] for each in trackers]
     coefficients = metric.coefficients[used]
-    if all(
-        np.ptp(weight, axis=1).max() == 0 for _, weight in parts
-    ):  # one weight a sequence: collapse the curve
+    if all(np.ptp(weight, axis=1).max() == 0 for _, weight in parts):  # one weight a sequence: collapse the curve
         parts = [np.array([amount @ coefficients, weight[:, 0]])[..., None] for amount, weight in parts]
         coefficients = np.ones(1)
     totals, swapped = [each.sum(1, keepdims=True) for each in parts], [swaps @ each for each in parts]
@@ -62,6 +60,5 @@ def paired_tests(trackers: list[Scores], metric: Metric) -> list[Comparison]:
         gaps.append(float(differences[0]))
         p_values.append(np.mean(abs(differences) >= abs(differences[0]) - 1e-12))
     return [
-        Comparison(*pair, gap, float(p))
-        for pair, gap, p in zip(pairs, gaps, holm(np.array(p_values)), strict=True)
+        Comparison(*pair, gap, float(p)) for pair, gap, p in zip(pairs, gaps, holm(np.array(p_values)), strict=True)
     ]

@@ -27,43 +27,19 @@ def _on(name: str, backbone: str) -> Variant:
 
 
 TSDTRACKS = {
-    "tsdtrack": (
-        _TSDTRACK,
-        Update.GATED,
-        "TSDTrack on ResNet-50, with the confidence-gated template update.",
-    ),
-    "tsdtrack-basic": (
-        Variant("tsdtrack-basic", BASIC),
-        Update.NEVER,
-        "Ablation: the backbone and a basic head.",
-    ),
-    "tsdtrack-fusion": (
-        Variant("tsdtrack-fusion", FUSION),
-        Update.NEVER,
-        "Ablation: adds transformer fusion.",
-    ),
-    "tsdtrack-no-rdl": (
-        Variant("tsdtrack-no-rdl", NO_RDL),
-        Update.NEVER,
-        "Ablation: adds quality-aware scores.",
-    ),
-    "tsdtrack-no-update": (
-        _TSDTRACK,
-        Update.NEVER,
-        "Ablation: adds distribution regression; fixed template.",
-    ),
+    "tsdtrack": (_TSDTRACK, Update.GATED, "TSDTrack on ResNet-50, with the confidence-gated template update."),
+    "tsdtrack-basic": (Variant("tsdtrack-basic", BASIC), Update.NEVER, "Ablation: the backbone and a basic head."),
+    "tsdtrack-fusion": (Variant("tsdtrack-fusion", FUSION), Update.NEVER, "Ablation: adds transformer fusion."),
+    "tsdtrack-no-rdl": (Variant("tsdtrack-no-rdl", NO_RDL), Update.NEVER, "Ablation: adds quality-aware scores."),
+    "tsdtrack-no-update": (_TSDTRACK, Update.NEVER, "Ablation: adds distribution regression; fixed template."),
     "tsdtrack-blind-update": (_TSDTRACK, Update.ALWAYS, "Ablation: updates the template on every frame."),
     "tsdtrack-alexnet": (_on("alexnet", "alexnet"), Update.GATED, "TSDTrack on AlexNet."),
-    "tsdtrack-mobilenetv2": (
-        _on("mobilenetv2", "mobilenetv2_100.ra_in1k"),
-        Update.GATED,
-        "TSDTrack on MobileNetV2.",
-    ),
+    "tsdtrack-mobilenetv2": (_on("mobilenetv2", "mobilenetv2_100.ra_in1k"), Update.GATED, "TSDTrack on MobileNetV2."),
     "tsdtrack-shufflenetv2": (_on("shufflenetv2", "shufflenetv2"), Update.GATED, "TSDTrack on ShuffleNetV2."),
 }
 
 _SIAMCAR = {"penalty": 0.2, "window": 0.3, "size_rate": 0.4}
-BASELINES = {
+BASELINES: dict[str, tuple[dict[str, Any], str]] = {
     # A penalty of 0.69 comes to the authors' 0.9745 for one step of scale.
     "siamfc": ({"penalty": 0.69, "window": 0.176, "size_rate": 0.59}, "SiamFC"),
     "siamrpn": ({"penalty": 0.16, "window": 0.4, "size_rate": 0.3}, "SiamRPN"),
@@ -94,12 +70,7 @@ def specs() -> Iterator[TrackerSpec]:
         factory = partial(TSDTrackTracker, variant, updating)
         yield TrackerSpec(name, factory, description, deterministic=True, facts=partial(_facts, variant))
     for name, (settings, title) in BASELINES.items():
-        sizes = {
-            name: f"{title}, at its published size.",
-            f"{name}-lite": f"{title}, small: not the published model.",
-        }
+        sizes = {name: f"{title}, at its published size.", f"{name}-lite": f"{title}, small: not the published model."}
         for sized, description in sizes.items():
             baseline = partial(SiameseTracker, VARIANTS[sized], **settings)
-            yield TrackerSpec(
-                sized, baseline, description, deterministic=True, facts=partial(_facts, VARIANTS[sized])
-            )
+            yield TrackerSpec(sized, baseline, description, deterministic=True, facts=partial(_facts, VARIANTS[sized]))

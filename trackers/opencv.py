@@ -22,7 +22,8 @@ def _create(name: str) -> Any:
     except AttributeError:
         raise harness.InputError(
             f"This OpenCV build lacks {name.upper()}: another wheel has replaced cv2. Repair it with `pip uninstall -y "
-            "opencv-python opencv-python-headless && pip install --force-reinstall --no-deps opencv-contrib-python-headless`."
+            "opencv-python opencv-python-headless && pip install --force-reinstall --no-deps "
+            "opencv-contrib-python-headless`."
         ) from None
 
 

@@ -20,14 +20,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_version)
-    for command in (
-        running.run,
-        scoring.score,
-        scoring.export,
-        checking.check,
-        tracking.track,
-        running.profile,
-    ):
+    for command in (running.run, scoring.score, scoring.export, checking.check, tracking.track, running.profile):
         app.command()(command)
     app.command("list")(listing.list_plugins)
     for entry in reversed(Registry().commands):
@@ -43,9 +36,7 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _version(
-    _: bool = typer.Option(False, "--version", help="Print the version.", callback=_print_version),
-) -> None:
+def _version(_: bool = typer.Option(False, "--version", help="Print the version.", callback=_print_version)) -> None:
     from ..logs import show_messages
 
     show_messages()

@@ -14,9 +14,7 @@ def check(
     tracker: Annotated[
         list[str] | None, Option(metavar="NAME", help="Look for the usual mistakes in a tracker.")
     ] = None,
-    dataset: Annotated[
-        str | None, Option(metavar="NAME", help="Check a dataset's annotations and frames.")
-    ] = None,
+    dataset: Annotated[str | None, Option(metavar="NAME", help="Check a dataset's annotations and frames.")] = None,
     root: options.Root = None,
     decode: Annotated[bool, Option("--decode", help="Also decode every frame, which is slow.")] = False,
     settings: options.Settings = None,

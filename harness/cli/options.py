@@ -21,41 +21,26 @@ Trackers = Annotated[
     list[str], Option("--tracker", metavar="NAME", help="A name, a glob or file.py:Class. Repeatable.")
 ]
 DatasetName = Annotated[str, Option("--dataset", metavar="NAME", help="See `harness list datasets`.")]
-OptionalDataset = Annotated[
-    str | None, Option("--dataset", metavar="NAME", help="See `harness list datasets`.")
-]
-Root = Annotated[
-    Path | None, Option(metavar="DIR", help="The dataset's folder. Default: found under $HARNESS_DATA.")
-]
-Sequences = Annotated[
-    list[str] | None, Option("--sequence", metavar="GLOB", help="Only these sequences. Repeatable.")
-]
+OptionalDataset = Annotated[str | None, Option("--dataset", metavar="NAME", help="See `harness list datasets`.")]
+Root = Annotated[Path | None, Option(metavar="DIR", help="The dataset's folder. Default: found under $HARNESS_DATA.")]
+Sequences = Annotated[list[str] | None, Option("--sequence", metavar="GLOB", help="Only these sequences. Repeatable.")]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="[TRACKER:]KEY=VALUE", help="Change a parameter. Repeat a key to sweep it."),
 ]
-ProtocolName = Annotated[
-    str, Option("--protocol", metavar="NAME", help="official, pysot, got10k or pytracking.")
-]
+ProtocolName = Annotated[str, Option("--protocol", metavar="NAME", help="official, pysot, got10k or pytracking.")]
 Results = Annotated[Path, Option(metavar="DIR", help="Where runs are stored.")]
 ResultDirs = Annotated[
     list[Path] | None,
     Argument(
-        metavar="[RESULT_DIR]...",
-        help="One tracker's folder or zip, from any toolkit. Default: all under --results.",
+        metavar="[RESULT_DIR]...", help="One tracker's folder or zip, from any toolkit. Default: all under --results."
     ),
 ]
-Plugins = Annotated[
-    list[Path] | None, Option("--plugin", metavar="FILE.py", help="A file with hooks. Repeatable.")
-]
+Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE.py", help="A file with hooks. Repeatable.")]
 Common = Annotated[bool, Option("--common", help="Score only the sequences that all trackers have.")]
-Workers = Annotated[
-    int | None, Option(metavar="N", help="Worker processes. Default: one a core, or one a GPU.")
-]
+Workers = Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one a core, or one a GPU.")]
 Threads = Annotated[int, Option(metavar="N", help="Threads in each worker.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, or chosen GPUs such as cuda:0,1.")]
 Timeout = Annotated[float, Option(metavar="SECONDS", help="Give up on a sequence if one frame takes longer.")]
-RayAddress = Annotated[
-    str | None, Option("--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster.")
-]
+RayAddress = Annotated[str | None, Option("--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster.")]
 OutputFormat = Annotated[Format, Option("--format", help="How to print.")]

@@ -24,15 +24,11 @@ def print_sheets(sheets: Iterable[Sheet], layout: Format = Format.TABLE) -> None
             values = ([cell.text if cell.value is None else cell.value for cell in row] for row in sheet.rows)
             _print_json(sheet.columns, values)
         else:
-            print(
-                {Format.CSV: sheet.csv, Format.MARKDOWN: sheet.markdown, Format.LATEX: sheet.latex}[layout]()
-            )
+            print({Format.CSV: sheet.csv, Format.MARKDOWN: sheet.markdown, Format.LATEX: sheet.latex}[layout]())
 
 
 def _print_json(columns: Sequence[str], rows: Iterable[Iterable[str | float]]) -> None:
-    plain = (
-        [None if isinstance(value, float) and math.isnan(value) else value for value in row] for row in rows
-    )
+    plain = ([None if isinstance(value, float) and math.isnan(value) else value for value in row] for row in rows)
     print(json.dumps([dict(zip(columns, row, strict=True)) for row in plain], indent=1))
 
 

@@ -26,9 +26,7 @@ def score(
     from ..scoring.selection import Selection
     from .output import exit_if_failed, print_scores
 
-    selection = Selection(
-        result_dirs or (), dataset, root, results, sequence or (), protocol, common, plugin or ()
-    )
+    selection = Selection(result_dirs or (), dataset, root, results, sequence or (), protocol, common, plugin or ())
     evaluations = selection.evaluate()
     print_scores(evaluations, layout, attributes=attributes)
     exit_if_failed(evaluations)

@@ -14,18 +14,14 @@ def track(
     video: Annotated[str, Argument(help="A video or a folder of images; with --dataset, a sequence's name.")],
     box: Annotated[str | None, Option(metavar="X,Y,W,H", help="The target in the first frame.")] = None,
     tracker: Annotated[str, Option(metavar="NAME", help="A name or file.py:Class.")] = "tsdtrack",
-    out: Annotated[
-        Path | None, Option(metavar="FILE", help="The video to write; boxes go beside it as .txt.")
-    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="The video to write; boxes go beside it as .txt.")] = None,
     settings: options.Settings = None,
     dataset: Annotated[
         str | None, Option(metavar="NAME", help="Overlay stored results on this dataset's sequence.")
     ] = None,
     root: options.Root = None,
     results: options.Results = options.DEFAULT_RESULTS,
-    overlay: Annotated[
-        list[Path] | None, Option(metavar="RESULT_DIR", help="Default: all under --results.")
-    ] = None,
+    overlay: Annotated[list[Path] | None, Option(metavar="RESULT_DIR", help="Default: all under --results.")] = None,
     device: options.Device = "auto",
     plugin: options.Plugins = None,
 ) -> None:
@@ -39,9 +35,7 @@ def track(
 
     movie, boxes = clips.output_files(out, Path(video))
     if dataset or overlay:
-        clips.overlay_results(
-            Selection(overlay or (), dataset, root, results, [video], plugins=plugin or ()), movie
-        )
+        clips.overlay_results(Selection(overlay or (), dataset, root, results, [video], plugins=plugin or ()), movie)
         print(movie)
         return
     if box is None:
@@ -50,8 +44,6 @@ def track(
     setup, *others = resolve(registry, [tracker], parse_settings(settings or ()))
     if others:
         raise InputError("`harness track` takes one tracker, with one value for each parameter.")
-    if not clips.track_video(
-        Path(video), box, setup, registry, Resources(1, usable_cores(), device), movie, boxes
-    ):
+    if not clips.track_video(Path(video), box, setup, registry, Resources(1, usable_cores(), device), movie, boxes):
         raise typer.Exit(ExitCode.TRACKER_FAILED)
     print(boxes, movie, sep="\n")

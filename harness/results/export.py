@@ -28,9 +28,7 @@ def export(results: ResultSet, dataset: Dataset, out: Path) -> None:
             f"{results.path} lacks {len(missing)} of {len(dataset.sequences)} sequences: {listing(missing)}."
         )
     members = {
-        name: rows
-        for each in dataset.sequences
-        for name, rows in _members(results, index[each.name], each, dataset)
+        name: rows for each in dataset.sequences for name, rows in _members(results, index[each.name], each, dataset)
     }
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as target:
         for name, rows in members.items():
@@ -48,25 +46,19 @@ def _members(
         check_length(len(boxes), frames, results.where(file))
         refuse_corners(boxes, sequence.boxes, results.where(file))
         if not (finite := np.isfinite(boxes).all(1)).all():
-            raise InputError(
-                f"{results.where(file)}, row {finite.argmin() + 1}: the server cannot score a NaN box."
-            )
+            raise InputError(f"{results.where(file)}, row {finite.argmin() + 1}: the server cannot score a NaN box.")
     if dataset.spec.family == "trackingnet":
         yield f"{name}.txt", runs[0]
         return
     if len(runs) > MOST_REPETITIONS:
-        raise InputError(
-            f"{results.path} has {len(runs)} repetitions of {name}; the server takes {MOST_REPETITIONS}."
-        )
+        raise InputError(f"{results.path} has {len(runs)} repetitions of {name}; the server takes {MOST_REPETITIONS}.")
     if not files.times:
         raise InputError(
             f"{results.path} has no {name}_time.txt, which the GOT-10k server requires: seconds for each frame."
         )
     columns = [results.values(file) for file in files.times]
     if any(len(column) % frames or not len(column) for column in columns):
-        raise InputError(
-            f"{results.where(files.times[0])} does not have one row for each of {frames} frames."
-        )
+        raise InputError(f"{results.where(files.times[0])} does not have one row for each of {frames} frames.")
     yield from ((f"{name}/{name}_{number:03d}.txt", boxes) for number, boxes in enumerate(runs, 1))
     yield f"{name}/{name}_time.txt", np.hstack([column.reshape(frames, -1) for column in columns])
 

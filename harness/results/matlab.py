@@ -33,20 +33,8 @@ def parse_mat(data: bytes, name: object) -> Floats:
         results = loadmat(BytesIO(data), simplify_cells=True, variable_names=["results"])["results"]
         first = results if isinstance(results, dict) else results[0]
         kind, boxes = first.get("type", "rect"), np.atleast_2d(np.asarray(first["res"], dtype=float))
-    except (
-        MatReadError,
-        NotImplementedError,
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        zlib.error,
-    ) as error:
-        raise InputError(
-            f"{name} is not an OTB result: a version 5 MAT file with results{{1}}.res."
-        ) from error
+    except (MatReadError, NotImplementedError, OSError, ValueError, LookupError, TypeError, zlib.error) as error:
+        raise InputError(f"{name} is not an OTB result: a version 5 MAT file with results{{1}}.res.") from error
     if kind != "rect" or boxes.shape[1:] != (4,):
-        raise InputError(
-            f"{name} holds results of type '{kind}' and shape {boxes.shape}; only 'rect' is read."
-        )
+        raise InputError(f"{name} holds results of type '{kind}' and shape {boxes.shape}; only 'rect' is read.")
     return boxes

@@ -45,27 +45,21 @@ class ResultSet:
         record = self.read(RUN_FILE) if RUN_FILE in self.members else b""
         self.record = RunRecord.decode(record, path / RUN_FILE)
         own_name = path.stem if self._zip else Path(os.path.normpath(path.absolute())).name
-        self.label = (
-            self.record.label if self.record and folder_name(self.record.label) == own_name else own_name
-        )
+        self.label = self.record.label if self.record and folder_name(self.record.label) == own_name else own_name
 
     def _open_zip(self) -> zipfile.ZipFile:
         try:
             archive = zipfile.ZipFile(self.path)
         except (zipfile.BadZipFile, OSError) as error:
             raise InputError(f"{self.path} is neither a folder of results nor a zip.") from error
-        check_size(
-            f"{self.path}, unpacked,", sum(each.file_size for each in archive.infolist()), limits.ZIP_BYTES
-        )
+        check_size(f"{self.path}, unpacked,", sum(each.file_size for each in archive.infolist()), limits.ZIP_BYTES)
         return archive
 
     def _list(self) -> Iterator[str]:
         names = self._zip.namelist() if self._zip else self._walk()
         for count, name in enumerate(names):
             if count >= limits.RESULT_FILES:
-                raise InputError(
-                    f"{self.path} holds more than {limits.RESULT_FILES:,} files: is it one tracker's?"
-                )
+                raise InputError(f"{self.path} holds more than {limits.RESULT_FILES:,} files: is it one tracker's?")
             if not re.search(r"(^|/)(\.[^/]|__MACOSX)", name):
                 yield name
 

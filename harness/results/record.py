@@ -24,9 +24,7 @@ class _Stored:
         try:
             stored = json.loads(data)
             if stored["format"] > FORMAT:
-                raise InputError(
-                    f"{name} has format {stored['format']}: upgrade tsdtrack-harness to read it."
-                )
+                raise InputError(f"{name} has format {stored['format']}: upgrade tsdtrack-harness to read it.")
             return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
         except (ValueError, KeyError, TypeError):
             return None

@@ -50,10 +50,7 @@ class RunFolder:
     def __init__(self, path: Path, record: RunRecord) -> None:
         self.path, self.record = path, record
         self.attic = (
-            path.parent
-            / ".superseded"
-            / path.name
-            / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6}"
+            path.parent / ".superseded" / path.name / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6}"
         )
 
     @contextmanager
@@ -81,16 +78,8 @@ class RunFolder:
             record.batched, record.single_stream_fps = earlier.batched, earlier.single_stream_fps
             record.environment, record.details = earlier.environment, earlier.details | record.details
         elif self.path.is_dir() and any(not entry.name.startswith(".") for entry in self.path.iterdir()):
-            changed = [
-                key
-                for key, value in record.identity.items()
-                if earlier and earlier.identity.get(key) != value
-            ]
-            reason = (
-                f"its {' and '.join(changed)} changed"
-                if changed
-                else "its folder holds results of unknown origin"
-            )
+            changed = [key for key, value in record.identity.items() if earlier and earlier.identity.get(key) != value]
+            reason = f"its {' and '.join(changed)} changed" if changed else "its folder holds results of unknown origin"
             log.warning("%s: %s. The earlier results are kept in %s", record.label, reason, self.attic)
             self.attic.parent.mkdir(parents=True, exist_ok=True)
             self.path.rename(self.attic)
@@ -107,21 +96,15 @@ class RunFolder:
         receipt = Receipt.decode(read_bytes(file), file) if file.is_file() else None
         if receipt is None:
             return None
-        present = [
-            name for name in receipt.files if ".." not in Path(name).parts and (self.path / name).is_file()
-        ]
+        present = [name for name in receipt.files if ".." not in Path(name).parts and (self.path / name).is_file()]
         whole = {name: digest(read_bytes(self.path / name)) for name in present} == receipt.files
         if whole and receipt.files and receipt.inputs == slot.inputs and not redo and self._has_times(slot):
             return next(iter(receipt.files.values()))
         if present and not redo:
             reason = (
-                "annotations, frames or protocol changed"
-                if receipt.inputs != slot.inputs
-                else "files were altered"
+                "annotations, frames or protocol changed" if receipt.inputs != slot.inputs else "files were altered"
             )
-            log.warning(
-                "%s on %s: its %s. They are kept in %s", self.record.label, slot.sequence, reason, self.attic
-            )
+            log.warning("%s on %s: its %s. They are kept in %s", self.record.label, slot.sequence, reason, self.attic)
         for name in present:
             if redo:
                 (self.path / name).unlink()
@@ -135,11 +118,7 @@ class RunFolder:
         """Store a repetition, and return the digest of its boxes."""
         stem, run = slot.stem, f"{slot.stem}_{slot.repetition:03d}"
         boxes, times, confidence = {
-            Experiment.ONE_PASS: (
-                f"{stem}.txt",
-                f"times/{stem}_time.txt",
-                f"confidence/{stem}_confidence.value",
-            ),
+            Experiment.ONE_PASS: (f"{stem}.txt", f"times/{stem}_time.txt", f"confidence/{stem}_confidence.value"),
             Experiment.GOT10K: (f"{stem}/{run}.txt", "", f"confidence/{run}_confidence.value"),
             Experiment.RESET: tuple(
                 f"baseline/{stem}/{run}{end}" for end in (".txt", "_time.value", "_confidence.value")
@@ -184,13 +163,11 @@ class RunFolder:
         if self.record.experiment != Experiment.GOT10K:
             return True
         rows = read_bytes(self.path / slot.stem / f"{slot.stem}_{slot.repetition:03d}.txt").count(b"\n")
-        return np.isfinite(self._time_table(slot)[1][:, slot.repetition - 1 : slot.repetition]).sum() == rows
+        return int(np.isfinite(self._time_table(slot)[1][:, slot.repetition - 1 : slot.repetition]).sum()) == rows
 
     def _add_time_column(self, slot: Slot, seconds: Floats) -> None:
         file, earlier = self._time_table(slot)
         earlier = earlier if len(earlier) == len(seconds) else np.empty((len(seconds), 0))
-        table = np.pad(
-            earlier, [(0, 0), (0, max(slot.repetition - earlier.shape[1], 0))], constant_values=np.nan
-        )
+        table = np.pad(earlier, [(0, 0), (0, max(slot.repetition - earlier.shape[1], 0))], constant_values=np.nan)
         table[:, slot.repetition - 1] = seconds
         write_atomically(file, format_rows(table, 8))

@@ -17,9 +17,7 @@ class Answer(NamedTuple):
 
 
 def as_answer(returned: Any) -> Answer:
-    box, confidence = (
-        (returned.box, returned.confidence) if hasattr(returned, "confidence") else (returned, None)
-    )
+    box, confidence = (returned.box, returned.confidence) if hasattr(returned, "confidence") else (returned, None)
     try:
         if isinstance(box, str | bytes | dict | set):
             raise TypeError

@@ -16,9 +16,7 @@ MOST_LOST_MACHINES = 10
 class Backlog:
     """Not thread-safe: the scheduler holds one lock around every call."""
 
-    def __init__(
-        self, ledgers: Sequence[Ledger], courses: Iterable[Course], grow: Callable[[int], None]
-    ) -> None:
+    def __init__(self, ledgers: Sequence[Ledger], courses: Iterable[Course], grow: Callable[[int], None]) -> None:
         self.ledgers, self.grow = ledgers, grow
         self.courses = {course.name: course for course in courses}
         self.numbers = itertools.count()
@@ -45,10 +43,7 @@ class Backlog:
     def divide(self, workers: Sequence[int]) -> None:
         """Longest first, each to the worker with the fewest frames so far."""
         load = dict.fromkeys(workers, 0)
-        self.queues, self.running = (
-            {worker: deque() for worker in workers},
-            {worker: {} for worker in workers},
-        )
+        self.queues, self.running = ({worker: deque() for worker in workers}, {worker: {} for worker in workers})
         for task in sorted(self.tasks, key=lambda task: -task.length):
             worker = min(load, key=load.__getitem__)
             self.queues[worker].append(task)

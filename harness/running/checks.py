@@ -35,16 +35,16 @@ def check_dataset(dataset: Dataset, *, decode: bool) -> str:
     with ThreadPoolExecutor(usable_cores()) as pool:
         found += filter(None, pool.map(partial(_unreadable, most=None if decode else 1), dataset.sequences))
     if found:
-        raise InputError(
-            "\n- ".join([f"{summary}, with {len(found)} problem{'s' * (len(found) > 1)}:", *found])
-        )
+        raise InputError("\n- ".join([f"{summary}, with {len(found)} problem{'s' * (len(found) > 1)}:", *found]))
     frames = sum(sequence.frames.count() for sequence in dataset.sequences if sequence.frames)
     labels = (
         "withheld labels"
         if dataset.withheld
         else f"{'derived' if attributes_of(dataset).derived else 'labelled'} attributes"
     )
-    return f"{summary}, {frames:,} frames, {labels}. No problems found{'' if decode else ' (--decode reads every frame)'}."
+    return (
+        f"{summary}, {frames:,} frames, {labels}. No problems found{'' if decode else ' (--decode reads every frame)'}."
+    )
 
 
 def _unreadable(sequence: Sequence, most: int | None) -> str:
@@ -57,13 +57,9 @@ def _unreadable(sequence: Sequence, most: int | None) -> str:
 
 
 def check_tracker(setup: Setup, registry: Registry, timeout: float) -> list[str]:
-    clips = registry.dataset("demo").only(["plain", "distractors"]).sequences
-    findings = in_worker(partial(_examine, *clips), setup, registry, Resources(1), timeout)
-    return (
-        [f"It did not survive a short synthetic clip. {findings.error}"]
-        if isinstance(findings, Died)
-        else findings
-    )
+    first, second = registry.dataset("demo").only(["plain", "distractors"]).sequences
+    findings = in_worker(partial(_examine, first, second), setup, registry, Resources(1), timeout)
+    return [f"It did not survive a short synthetic clip. {findings.error}"] if isinstance(findings, Died) else findings
 
 
 class _Bench:
@@ -115,7 +111,10 @@ def _findings(bench: _Bench, first: Sequence, second: Sequence) -> Iterator[str]
     elif not same(boxes, after_another):
         yield "State leaks between sequences: its boxes depend on what it tracked before. Reset everything in `init`."
     elif bench.setup.deterministic and not same(boxes, bench.track(driver, first, repetition=2)):
-        yield "It is declared deterministic, but its boxes depend on the random seed. VOT and GOT-10k would run it only once."
+        yield (
+            "It is declared deterministic, but its boxes depend on the random seed. VOT and GOT-10k would run "
+            "it only once."
+        )
 
 
 def _wrong_format(boxes: Floats, truth: Floats) -> Iterator[str]:
@@ -128,13 +127,15 @@ def _wrong_format(boxes: Floats, truth: Floats) -> Iterator[str]:
         "rows before columns (y, x, h, w)": boxes[:, [1, 0, 3, 2]],
     }
     as_given = np.nan_to_num(geometry.overlap(boxes, truth)).mean()
-    overlaps = {
-        name: np.nan_to_num(geometry.overlap(reading, truth)).mean() for name, reading in readings.items()
-    }
-    guess = (
-        "fractions of the image" if np.nanmax(abs(boxes)) <= 1 else max(overlaps, key=overlaps.__getitem__)
-    )
+    overlaps = {name: np.nan_to_num(geometry.overlap(reading, truth)).mean() for name, reading in readings.items()}
+    guess = "fractions of the image" if np.nanmax(abs(boxes)) <= 1 else max(overlaps, key=overlaps.__getitem__)
     if overlaps.get(guess, 1) > max(as_given + 0.2, 0.5):
-        yield f"Wrong box format: it seems to return {guess}. Return the top-left corner and the size, in pixels: x, y, w, h."
+        yield (
+            f"Wrong box format: it seems to return {guess}. Return the top-left corner and the size, in "
+            "pixels: x, y, w, h."
+        )
     elif as_given < 0.1:
-        yield f"It is off its target in the second frame: {boxes[0].tolist()} for {truth[0].tolist()}. Boxes are x, y, w, h."
+        yield (
+            f"It is off its target in the second frame: {boxes[0].tolist()} for {truth[0].tolist()}. Boxes are "
+            "x, y, w, h."
+        )

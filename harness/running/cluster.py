@@ -17,9 +17,7 @@ def connected(address: str) -> Iterator[tuple[int, int]]:
     try:
         import ray
     except ImportError as error:
-        raise InputError(
-            "--ray needs Ray: install this package with its extra, as `pip install '.[ray]'`."
-        ) from error
+        raise InputError("--ray needs Ray: install this package with its extra, as `pip install '.[ray]'`.") from error
     ours = not ray.is_initialized()
     try:
         if ours:

@@ -37,8 +37,7 @@ def _wants_pillow(tracker: Any) -> bool:
     if not any(base.__module__.startswith("got10k.") for base in type(tracker).__mro__):
         return False
     return bool(
-        {"Image", "super", "Tracker"}
-        & set(getattr(getattr(tracker.track, "__code__", None), "co_names", ["Image"]))
+        {"Image", "super", "Tracker"} & set(getattr(getattr(tracker.track, "__code__", None), "co_names", ["Image"]))
     )
 
 
@@ -53,9 +52,7 @@ class Driver:
         started = time.perf_counter()
         self.tracker = self.setup.build()
         self.quick_to_build = time.perf_counter() - started < QUICK_BUILD_SECONDS
-        if missing := [
-            name for name in ("init", "update") if not callable(getattr(self.tracker, name, None))
-        ]:
+        if missing := [name for name in ("init", "update") if not callable(getattr(self.tracker, name, None))]:
             raise InputError(f"{self.setup.label} is not a tracker: it has no method '{missing[0]}'.")
         self.pillow = _wants_pillow(self.tracker)
         self.array_boxes = any(base.__module__.startswith("got10k.") for base in type(self.tracker).__mro__)

@@ -98,9 +98,7 @@ class Engine:
     def _next_frame(self, stream: Stream) -> Image | None:
         try:
             if (frame := next(stream.frames, None)) is None:
-                raise InputError(
-                    f"{stream.task.frames} ended after {stream.index} of {stream.task.length} frames."
-                )
+                raise InputError(f"{stream.task.frames} ended after {stream.index} of {stream.task.length} frames.")
         except InputError as error:
             for number in stream.trials:
                 self.send(Failed(stream.task.number, number, str(error), bad_input=True))

@@ -18,20 +18,11 @@ Result = TypeVar("Result")
 
 
 def in_worker(
-    errand: Callable[[Setup, Watchdog], Result],
-    setup: Setup,
-    registry: Registry,
-    resources: Resources,
-    timeout: float,
+    errand: Callable[[Setup, Watchdog], Result], setup: Setup, registry: Registry, resources: Resources, timeout: float
 ) -> Result | Died:
     setup.facts()
-    search_path, files = (
-        [str(Path(entry).absolute()) for entry in sys.path],
-        [str(file) for file in registry.files],
-    )
-    briefing = Briefing(
-        search_path, files, cloudpickle.dumps([setup]), timeout, errand=cloudpickle.dumps(errand)
-    )
+    search_path, files = ([str(Path(entry).absolute()) for entry in sys.path], [str(file) for file in registry.files])
+    briefing = Briefing(search_path, files, cloudpickle.dumps([setup]), timeout, errand=cloudpickle.dumps(errand))
     with resources.acquired() as pool:
         worker = pool.launcher(setup.spec.uses_gpu)(0)
         try:

@@ -19,19 +19,7 @@ from ..results.writing import digest
 from ..tracker import TrackerFacts
 from .setups import Setup
 
-DATA_SUFFIXES = (
-    ".pth",
-    ".pt",
-    ".ckpt",
-    ".safetensors",
-    ".onnx",
-    ".npz",
-    ".npy",
-    ".bin",
-    ".tar",
-    ".h5",
-    ".pkl",
-)
+DATA_SUFFIXES = (".pth", ".pt", ".ckpt", ".safetensors", ".onnx", ".npz", ".npy", ".bin", ".tar", ".h5", ".pkl")
 CONFIG_SUFFIXES = (".yaml", ".yml", ".toml", ".json", ".cfg", ".ini")
 MOST_FILES_IN_FOLDER = 64
 _HARNESS = Path(__file__).parent.parent.resolve()
@@ -71,9 +59,7 @@ def _files_at(value: str | Path) -> list[Path]:
     with suppress(OSError, ValueError, RuntimeError):
         path = Path(value).expanduser()
         if value and path.is_dir():
-            inside = sorted(
-                file for file in path.iterdir() if file.suffix in DATA_SUFFIXES and file.is_file()
-            )
+            inside = sorted(file for file in path.iterdir() if file.suffix in DATA_SUFFIXES and file.is_file())
             return inside[:MOST_FILES_IN_FOLDER]
         return [path] if path.is_file() else []
     return []
@@ -90,14 +76,8 @@ def _sources(factory: Any) -> tuple[set[Path], set[Path]]:
         return set(pending), set()  # their `facts` name their files
     if module and module.__name__ == "__main__":  # a notebook has no file to read its imports from
         used = (inspect.getmodule(value) for value in list(vars(module).values()))
-        pending += [
-            Path(file) for each in used if (file := getattr(each, "__file__", None)) and _is_users(Path(file))
-        ]
-    roots, sources, named = (
-        [Path(entry).resolve() for entry in sys.path if _is_users(Path(entry))],
-        set(),
-        set(),
-    )
+        pending += [Path(file) for each in used if (file := getattr(each, "__file__", None)) and _is_users(Path(file))]
+    roots, sources, named = ([Path(entry).resolve() for entry in sys.path if _is_users(Path(entry))], set(), set())
     while pending:
         if (source := pending.pop().resolve()) not in sources and source.suffix == ".py" and source.is_file():
             sources.add(source)
@@ -128,6 +108,4 @@ def _references(source: Path, roots: list[Path]) -> Iterator[Path]:
                     for part in filter(None, f"{parent}.{alias.name}".split(".")):
                         path = path / part
                         files = (path.with_name(f"{part}.py"), path / "__init__.py")
-                        yield from (
-                            file for file in files if file.is_file() and not file.is_relative_to(_HARNESS)
-                        )
+                        yield from (file for file in files if file.is_file() and not file.is_relative_to(_HARNESS))

@@ -37,13 +37,7 @@ class Course:
     @cached_property
     def inputs(self) -> str:
         frames = self.frames
-        files = (
-            frames.files
-            if isinstance(frames, Images)
-            else [frames.file]
-            if isinstance(frames, VideoFile)
-            else []
-        )
+        files = frames.files if isinstance(frames, Images) else [frames.file] if isinstance(frames, VideoFile) else []
         sizes = [file.stat().st_size for file in files[:: max(len(files) // 16, 1)]]
         facts = (self.stem, self.start, self.length, self.resets, sizes)
         return digest(repr(facts).encode() + np.ascontiguousarray(self.annotations, float).tobytes())
@@ -76,9 +70,7 @@ def courses(dataset: Dataset, protocol: Protocol) -> list[Course]:
         truth = regions.of_sequence(sequence)[start:] if resets else sequence.boxes[start : start + 1]
         stem, length = sequence.aliases.get(protocol.name, sequence.name), sequence.frames.count() - start
         annotations = truth if resets else sequence.boxes
-        return Course(
-            sequence.name, stem, sequence.frames, start, length, truth, sequence.size, resets, annotations
-        )
+        return Course(sequence.name, stem, sequence.frames, start, length, truth, sequence.size, resets, annotations)
 
     return [course(sequence) for sequence in dataset.sequences]
 

@@ -42,11 +42,12 @@ def profile_trackers(setups: abc.Sequence[Setup], registry: Registry, resources:
         rows.append([Cell(setup.label), *map(Cell.number, values, COLUMNS.values()), Cell(device)])
     notes = [
         "GFLOPs count each multiply-add of convolutions and matrix products once, for one template and one frame.",
-        "Speeds are for synthetic 480 x 320 video, without decoding. Memory is the worker's resident peak, libraries included.",
+        (
+            "Speeds are for synthetic 480 x 320 video, without decoding. Memory is the worker's resident "
+            "peak, libraries included."
+        ),
     ]
-    title = (
-        f"One worker with {resources.threads} thread{'s' * (resources.threads > 1)} on {describe_hardware()}"
-    )
+    title = f"One worker with {resources.threads} thread{'s' * (resources.threads > 1)} on {describe_hardware()}"
     return Sheet(title, ["Tracker", *COLUMNS, "Device"], rows, notes)
 
 
@@ -59,14 +60,10 @@ def _measure(clip: Sequence, setup: Setup, _: Watchdog) -> tuple[str, list[float
     batch = throughput = math.nan
     if driver.can_batch:
         states, batch = [tracker.start(first, box) for _ in range(tracker.batch_size)], tracker.batch_size
-        stamps = [
-            (driver.step(states, [frame] * len(states)), time.perf_counter())[1] for frame in frames[:30]
-        ]
+        stamps = [(driver.step(states, [frame] * len(states)), time.perf_counter())[1] for frame in frames[:30]]
         throughput = batch * (len(stamps) - WARM_UP_FRAMES - 1) / (stamps[-1] - stamps[WARM_UP_FRAMES])
     memory = _peak_bytes() / 1e6
-    parameters, operations = (
-        tracker.complexity() if hasattr(tracker, "complexity") else _count_torch(driver, clip)
-    )
+    parameters, operations = tracker.complexity() if hasattr(tracker, "complexity") else _count_torch(driver, clip)
     values = [parameters / 1e6, operations / 1e9, memory, len(seconds) / sum(seconds), throughput, batch]
     return str(getattr(tracker, "device", "cpu")), values
 
@@ -93,6 +90,4 @@ def _count_torch(driver: Driver, clip: Sequence) -> tuple[float, float]:
     with FlopCounterMode(display=False) as counter:
         driver.init(clip.frames.at(0), as_answer(clip.boxes[0]).box)
         driver.update(clip.frames.at(1))
-    return sum(
-        each.numel() for each in torch.nn.ModuleList(modules).parameters()
-    ), counter.get_total_flops() / 2
+    return sum(each.numel() for each in torch.nn.ModuleList(modules).parameters()), counter.get_total_flops() / 2

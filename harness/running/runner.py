@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -37,7 +37,7 @@ class Run:
     protocol: Protocol
     results: Path
     plugin_files: Sequence[Path] = ()
-    resources: Resources = Resources()
+    resources: Resources = field(default_factory=Resources)
     timeout: float = DEFAULT_TIMEOUT
     force: bool = False
 
@@ -77,7 +77,7 @@ class Run:
             parameters=setup.parameters,
             identity=digests,
             dataset=dataset.spec.name,
-            root=dataset.root and str(dataset.root),
+            root=str(dataset.root) if dataset.root else None,
             protocol=self.protocol.name,
             experiment=dataset.spec.experiment,
             sequences=[sequence.name for sequence in dataset.sequences],

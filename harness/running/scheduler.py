@@ -27,14 +27,10 @@ class Scheduler:
         self.stopping = False
 
     def run(self) -> None:
-        numbers = {
-            number for each in self.assignments for number, tasks in each.backlog.queues.items() if tasks
-        }
+        numbers = {number for each in self.assignments for number, tasks in each.backlog.queues.items() if tasks}
         with ThreadPoolExecutor(max(len(numbers), 1)) as pool:
             try:
-                done, _ = wait(
-                    [pool.submit(self._serve, number) for number in numbers], return_when=FIRST_EXCEPTION
-                )
+                done, _ = wait([pool.submit(self._serve, number) for number in numbers], return_when=FIRST_EXCEPTION)
                 for thread in done:
                     thread.result()
             finally:

@@ -15,23 +15,12 @@ from ..registry import Registry
 from ..tracker import TrackerFacts, TrackerSpec
 
 REQUIRED = inspect.Parameter.empty
-_TRUTHS = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 def signature(spec: TrackerSpec) -> dict[str, inspect.Parameter]:
     parameters = inspect.signature(spec.factory).parameters.values()
-    return {
-        each.name: each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-    }
+    return {each.name: each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
 
 
 def description(spec: TrackerSpec) -> str:
@@ -60,9 +49,7 @@ class Setup:
     def facts(self) -> TrackerFacts:
         """Raises `InputError` if it cannot run as it is."""
         if missing := [name for name, value in self.parameters.items() if value is REQUIRED]:
-            raise InputError(
-                f"{self.spec.name} needs a value for '{missing[0]}': pass --set {missing[0]}=VALUE."
-            )
+            raise InputError(f"{self.spec.name} needs a value for '{missing[0]}': pass --set {missing[0]}=VALUE.")
         return self.spec.facts(self.parameters)
 
     def build(self) -> Any:
@@ -109,9 +96,7 @@ def resolve(registry: Registry, wanted: Iterable[Any], settings: Sequence[Settin
     specs: list[TrackerSpec] = []
     for each in wanted:
         specs += [spec for spec in _specs(registry, each) if spec not in specs]
-    if repeated := [
-        name for name, count in Counter(spec.name.lower() for spec in specs).items() if count > 1
-    ]:
+    if repeated := [name for name, count in Counter(spec.name.lower() for spec in specs).items() if count > 1]:
         raise InputError(f"Two different trackers are named '{repeated[0]}'. Rename one.")
     sweeps: dict[str, dict[str, list[Any]]] = {spec.name: {} for spec in specs}
     for target, value in settings:
@@ -132,10 +117,7 @@ def resolve(registry: Registry, wanted: Iterable[Any], settings: Sequence[Settin
             )
             sweeps[spec.name].setdefault(key, []).append(parsed)
     setups = (
-        Setup(
-            spec,
-            {k: v for k, v in zip(sweeps[spec.name], values, strict=True) if v != signature(spec)[k].default},
-        )
+        Setup(spec, {k: v for k, v in zip(sweeps[spec.name], values, strict=True) if v != signature(spec)[k].default})
         for spec in specs
         for values in itertools.product(*sweeps[spec.name].values())
     )
@@ -149,6 +131,4 @@ def _specs(registry: Registry, wanted: Any) -> list[TrackerSpec]:
         return [wanted]
     if hasattr(wanted, "__name__") and callable(wanted):
         return [TrackerSpec(wanted.__name__, wanted)]
-    raise InputError(
-        f"{wanted!r} is not a tracker's name, class or TrackerSpec. Pass the class, not an instance."
-    )
+    raise InputError(f"{wanted!r} is not a tracker's name, class or TrackerSpec. Pass the class, not an instance.")

@@ -16,10 +16,7 @@ class Trial:
     def __init__(self, task: Task) -> None:
         self.task, length = task, task.length
         self.track = Track(
-            np.full((length, 4), np.nan),
-            np.full(length, np.nan),
-            np.zeros(length),
-            np.zeros(length, np.int64),
+            np.full((length, 4), np.nan), np.full(length, np.nan), np.zeros(length), np.zeros(length, np.int64)
         )
         self.starts_at = 0
         """The frame of its latest initialisation, or of its next."""
@@ -38,12 +35,7 @@ class Trial:
         if rules is None or np.isnan(truth[index, 0]):
             return
         region = np.array([[*answer.box, *[np.nan] * 4]])
-        if (
-            not regions.overlap(region, truth[index, None], rules, self.task.size, rules.failure_bound_inset)[
-                0
-            ]
-            > 0
-        ):
+        if not regions.overlap(region, truth[index, None], rules, self.task.size, rules.failure_bound_inset)[0] > 0:
             self.track.codes[index], self.starts_at = Code.FAILED, index + RESTART_GAP
             while self.starts_at < len(truth) and np.isnan(truth[self.starts_at, 0]):
                 self.starts_at += 1

@@ -16,9 +16,7 @@ def check_length(rows: int, frames: int, name: str) -> None:
         raise InputError(f"{name} has {rows} rows, but its sequence has {frames} frames.")
 
 
-def align(
-    boxes: Floats, sequence: Sequence, name: str, *, keep_lead_in: bool, cut_extra_rows: bool
-) -> Floats:
+def align(boxes: Floats, sequence: Sequence, name: str, *, keep_lead_in: bool, cut_extra_rows: bool) -> Floats:
     """The rows to score. They end with the sequence, and begin with it unless it has a lead-in."""
     frames = len(sequence.boxes)
     if cut_extra_rows:
@@ -37,6 +35,4 @@ def refuse_corners(boxes: Floats, truth: Floats, name: str) -> None:
     as_stored = np.nan_to_num(geometry.overlap(boxes[rows], truth[rows]))
     as_corners = np.nan_to_num(geometry.overlap(geometry.from_corners(boxes[rows]), truth[rows]))
     if as_corners.mean() > max(0.5, as_stored.mean() + 0.25):
-        raise InputError(
-            f"{name} holds corners (x1,y1,x2,y2), but rows must be x,y,w,h: the top-left and the size."
-        )
+        raise InputError(f"{name} holds corners (x1,y1,x2,y2), but rows must be x,y,w,h: the top-left and the size.")

@@ -113,9 +113,7 @@ def evaluate(
         tallies, nan_rows = map(list, zip(*measured, strict=True))
         if isinstance(scorer, ResetScorer) and scorer.rules.weighs_tags:
             weigh_by_tags(tallies)
-        trackers.append(
-            TrackerScores(each, indexes[each], Scores(tallies, attributes.members), sum(nan_rows))
-        )
+        trackers.append(TrackerScores(each, indexes[each], Scores(tallies, attributes.members), sum(nan_rows)))
     trackers.sort(key=lambda tracker: -np.nan_to_num(tracker.scores.value(scorer.metrics[0])))
     return Evaluation(
         dataset, protocol, scorer, attributes, sets, trackers, failed, len(dataset.sequences) < len(names)
@@ -133,14 +131,9 @@ def no_labels(dataset: Dataset) -> str:
 
 
 def _check_complete(results: ResultSet, index: dict[str, SequenceFiles], dataset: Dataset) -> None:
-    missing, total = (
-        [each.name for each in dataset.sequences if each.name not in index],
-        len(dataset.sequences),
-    )
+    missing, total = ([each.name for each in dataset.sequences if each.name not in index], len(dataset.sequences))
     if len(missing) == total:
-        raise InputError(
-            f"{results.path} holds no results for {dataset.spec.name}, such as {missing[0]}.txt."
-        )
+        raise InputError(f"{results.path} holds no results for {dataset.spec.name}, such as {missing[0]}.txt.")
     if missing:
         raise InputError(
             f"{results.path} has results for {total - len(missing)} of {total} sequences; it lacks {listing(missing)}. "

@@ -20,9 +20,7 @@ TITLES = {"success": "Success", "precision": "Precision", "norm_precision": "Nor
 def _metric(name: str, curve: Curve) -> Metric:
     points, unit = np.ones(len(curve.thresholds)), " px" if name == "precision" else ""
     if curve.summary == Summary.POINT:
-        return Metric(
-            name, f"{TITLES[name]} at {curve.at:g}{unit}", name, 1.0 * np.isclose(curve.thresholds, curve.at)
-        )
+        return Metric(name, f"{TITLES[name]} at {curve.at:g}{unit}", name, 1.0 * np.isclose(curve.thresholds, curve.at))
     if curve.summary == Summary.AREA:
         points[[0, -1]] = 0.5
     return Metric(name, f"{TITLES[name]} AUC", name, points / points.sum())
@@ -75,14 +73,9 @@ class Truth:
 
 def errors(boxes: Floats, truth: Truth, rules: OnePassRules) -> dict[str, Floats]:
     """Each frame's overlap, centre error and normalised centre error."""
-    overlaps, centres = (
-        geometry.overlap(boxes, truth.boxes, rules.edge, rules.union_padding),
-        geometry.centres(boxes),
-    )
+    overlaps, centres = (geometry.overlap(boxes, truth.boxes, rules.edge, rules.union_padding), geometry.centres(boxes))
     offsets = centres - truth.centres
-    scaled = (
-        centres / truth.scale - truth.normalised_centres if rules.divides_centres else offsets / truth.scale
-    )
+    scaled = centres / truth.scale - truth.normalised_centres if rules.divides_centres else offsets / truth.scale
     return {
         "success": overlaps.clip(0, 1) if rules.clamps_overlap else overlaps,
         "precision": geometry.length(offsets),
@@ -109,11 +102,7 @@ class OnePassScorer(Scorer):
             for file in files:
                 name, stored = results.where(file), results.boxes(file)
                 boxes = align(
-                    stored,
-                    sequence,
-                    name,
-                    keep_lead_in=rules.keeps_lead_in,
-                    cut_extra_rows=rules.cuts_extra_rows,
+                    stored, sequence, name, keep_lead_in=rules.keeps_lead_in, cut_extra_rows=rules.cuts_extra_rows
                 )
                 with np.errstate(all="ignore"):
                     runs.append(self.measure_boxes(boxes, truth_of(len(boxes)), name))

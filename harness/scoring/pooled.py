@@ -32,19 +32,11 @@ class PooledScorer(Scorer):
 
         def measure(results: ResultSet, files: list[str]) -> Measurement:
             runs = [
-                align(
-                    results.boxes(file),
-                    sequence,
-                    results.where(file),
-                    keep_lead_in=True,
-                    cut_extra_rows=False,
-                )
+                align(results.boxes(file), sequence, results.where(file), keep_lead_in=True, cut_extra_rows=False)
                 for file in files
             ]
             clipped = (geometry.clip_to_image(boxes, size) for boxes in runs)
-            overlaps = np.nan_to_num(
-                [geometry.overlap(boxes, truth, union_padding=2**-52) for boxes in clipped]
-            )
+            overlaps = np.nan_to_num([geometry.overlap(boxes, truth, union_padding=2**-52) for boxes in clipped])
             pooled = overlaps[:, counted].ravel().clip(0, 1)
             tallies = {
                 (ALL, "overlap"): tally(pooled.sum(), len(pooled)),

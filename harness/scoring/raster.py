@@ -1,5 +1,8 @@
 """Polygon overlap counted in pixels, as the VOT toolkits count it."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -7,7 +10,7 @@ from numpy.typing import NDArray
 Vertices = NDArray[np.float32]
 Whole = NDArray[np.int64]
 # Scalar loops only: array expressions would triple the time that Numba takes to compile this.
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+compiled: Callable[[Callable[..., Any]], Callable[..., Any]] = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled
@@ -67,14 +70,10 @@ def overlap(a: Vertices, b: Vertices, bound: tuple[int, int]) -> NDArray[np.floa
     with np.errstate(all="ignore"):
         area_a, area_b = (high_a - low_a).prod(1), (high_b - low_b).prod(1)
         common = (np.minimum(high_a, high_b) - np.maximum(low_a, low_b)).prod(1)
-        apart = (
-            (area_a / area_b < 1e-10) | (area_b / area_a < 1e-10) | (common / (area_a + area_b - common) <= 0)
-        )
+        apart = (area_a / area_b < 1e-10) | (area_b / area_a < 1e-10) | (common / (area_a + area_b - common) <= 0)
         apart |= ~(end >= origin).all(1)
         moved = [(each - origin[:, None]).astype(float).clip(-(2**30), 2**30) for each in (a, b)]
-        whole = [
-            np.trunc(each + np.copysign(0.5, each)).astype(np.float32).reshape(len(a), -1) for each in moved
-        ]
+        whole = [np.trunc(each + np.copysign(0.5, each)).astype(np.float32).reshape(len(a), -1) for each in moved]
         last_column, last_row = np.where(apart[:, None], -1, end - origin).T
         sizes = [(~np.isnan(each[:, ::2])).sum(1) for each in whole]
         frames = np.column_stack([*sizes, np.zeros(len(a)), last_row, last_column]).astype(np.int64)

@@ -30,9 +30,7 @@ def enclosing_boxes(regions: Floats) -> Floats:
     return np.hstack([low, high - low])
 
 
-def overlap(
-    a: Floats, b: Floats, rules: ResetRules, size: tuple[int, int] | None, bound_inset: int
-) -> Floats:
+def overlap(a: Floats, b: Floats, rules: ResetRules, size: tuple[int, int] | None, bound_inset: int) -> Floats:
     width, height = size or UNBOUNDED
     if rules.exact_polygons:
         return _exact_overlap(vertices(a), vertices(b), width, height)

@@ -41,9 +41,7 @@ class ResetScorer(Scorer):
         eao = Metric("eao", f"EAO over {low}-{high} frames", "eao", inside / (inside.sum() or np.nan))
         self.metrics = [eao] * rules.has_eao + [
             Metric("accuracy", "Accuracy", "accuracy", np.ones(1)),
-            Metric(
-                "robustness", "Robustness (failures per 100 frames)", "failures", np.full(1, 100.0), False
-            ),
+            Metric("robustness", "Robustness (failures per 100 frames)", "failures", np.full(1, 100.0), False),
             Metric("failures", "Failures", "count", np.ones(1), higher_is_better=False, is_count=True),
         ]
 
@@ -56,10 +54,7 @@ class ResetScorer(Scorer):
 
         def measure(results: ResultSet, files: list[str]) -> Measurement:
             runs = [_read(results, file, len(truth)) for file in files]
-            codes, for_accuracy = (
-                np.array([run.codes for run in runs]),
-                np.array([overlaps(run, 0) for run in runs]),
-            )
+            codes, for_accuracy = (np.array([run.codes for run in runs]), np.array([overlaps(run, 0) for run in runs]))
             tallies: Tallies = {}
             for subset, frames in subsets.items():
                 failures = (codes[:, frames] == Code.FAILED).sum() / len(runs)
@@ -67,12 +62,8 @@ class ResetScorer(Scorer):
                 tallies[subset, "failures"] = tallies[subset, "count"] = tally(failures, frames.sum())
             if self.rules.has_eao:
                 for_eao = [np.nan_to_num(overlaps(run, 1)) for run in runs]
-                curves = np.mean(
-                    [self._eao(*each, subsets) for each in zip(codes, for_eao, strict=True)], axis=0
-                )
-                tallies |= {
-                    (subset, "eao"): Tally(*curve) for subset, curve in zip(subsets, curves, strict=True)
-                }
+                curves = np.mean([self._eao(*each, subsets) for each in zip(codes, for_eao, strict=True)], axis=0)
+                tallies |= {(subset, "eao"): Tally(*curve) for subset, curve in zip(subsets, curves, strict=True)}
             tracked = codes == Code.TRACKED
             nan_rows = int((tracked & np.isnan([run.regions[:, 0] for run in runs])).sum())
             shown = np.where(tracked[0] | (codes[0] == Code.FAILED), for_accuracy[0], np.nan)
@@ -110,9 +101,7 @@ class ResetScorer(Scorer):
 
 def _read(results: ResultSet, file: str, frames: int) -> Trajectory:
     run = results.trajectory(file)
-    never_reset = len(run) > 0 and (
-        run.codes[0] != Code.INITIALISED or "unsupervised" in file.split("/")[:-2]
-    )
+    never_reset = len(run) > 0 and (run.codes[0] != Code.INITIALISED or "unsupervised" in file.split("/")[:-2])
     if never_reset:
         raise InputError(
             f"{results.where(file)} is a one-pass result. VOT's scores need the reset experiment, whose files "

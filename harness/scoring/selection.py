@@ -31,29 +31,21 @@ class Selection:
         datasets = [(self._open(registry, *key, sets), sets) for key, sets in groups.items()]
         # Among several datasets, one that cannot be scored here should not stop the others.
         possible = [each for each in datasets if not each[0].withheld and protocol.covers(each[0].spec)]
-        return [
-            evaluate(dataset, sets, protocol, common=self.common) for dataset, sets in possible or datasets
-        ]
+        return [evaluate(dataset, sets, protocol, common=self.common) for dataset, sets in possible or datasets]
 
     def _groups(self) -> dict[tuple[str, bool], list[ResultSet]]:
         """By dataset, and by whether they come from the reset experiment."""
         groups = defaultdict(list)
         for each in open_results(self.paths or self._stored()):
-            name = self.dataset or (
-                each.record.dataset if each.record else "" if self.paths else each.path.parent.name
-            )
+            name = self.dataset or (each.record.dataset if each.record else "" if self.paths else each.path.parent.name)
             if not name:
-                raise InputError(
-                    f"{each.path} does not say what it was run on: pass --dataset NAME --root DIR."
-                )
+                raise InputError(f"{each.path} does not say what it was run on: pass --dataset NAME --root DIR.")
             if self.paths or not each.record or each.record.dataset == name.lower() or not self.dataset:
                 added_resets = bool(each.record) and each.path.parent.name.endswith(RESET_SUFFIX)
                 groups[name, added_resets].append(each)
         if not groups:
             wanted = f" for {self.dataset}" if self.dataset else ""
-            raise InputError(
-                f"There are no results{wanted} under {self.results}. Make some with `harness run`."
-            )
+            raise InputError(f"There are no results{wanted} under {self.results}. Make some with `harness run`.")
         return groups
 
     def _stored(self) -> list[Path]:
@@ -68,17 +60,13 @@ class Selection:
         records = [each.record for each in sets if each.record]
         roots = sorted({record.root for record in records if record.root})
         if len(roots) > 1 and not self.root and name == "folder":
-            raise InputError(
-                f"These runs were on different folders ({' and '.join(roots)}): choose one with --root."
-            )
+            raise InputError(f"These runs were on different folders ({' and '.join(roots)}): choose one with --root.")
         remembered = next((Path(root) for root in roots if Path(root).exists()), None)
         if roots and not remembered and not self.root and name == "folder":
             raise InputError(f"{roots[0]}, where these results were made, is gone: pass --root DIR.")
-        if not any(entry.spec.name == name for entry in registry.datasets):
-            if files := sorted({file for record in records for file in record.plugins}):
-                raise InputError(
-                    f"The dataset '{name}' came from a plugin: pass --plugin {' --plugin '.join(files)}."
-                )
+        files = sorted({file for record in records for file in record.plugins})
+        if files and not any(entry.spec.name.lower() == name.lower() for entry in registry.datasets):
+            raise InputError(f"The dataset '{name}' came from a plugin: pass --plugin {' --plugin '.join(files)}.")
         dataset = registry.dataset(name, self.root or remembered).matching(self.sequences)
         if len(records) == len(sets):  # runs on a few sequences are scored on those
             asked = dataset.only(sequence for record in records for sequence in record.sequences)

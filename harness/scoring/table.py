@@ -46,17 +46,7 @@ def rows(evaluations: Iterable[Evaluation]) -> Iterator[Row]:
                 yield Row(*start, ALL, FPS.name, tracker.fps, FPS.title, coverage, "")
         for label, errors in each.failed.items():
             for metric in each.scorer.metrics:
-                yield Row(
-                    dataset,
-                    label,
-                    protocol,
-                    ALL,
-                    metric.name,
-                    nan,
-                    metric.title,
-                    coverage,
-                    incomplete(errors),
-                )
+                yield Row(dataset, label, protocol, ALL, metric.name, nan, metric.title, coverage, incomplete(errors))
 
 
 def incomplete(errors: dict[str, str]) -> str:
@@ -108,34 +98,23 @@ def ranking(evaluation: Evaluation) -> Sheet:
         metrics.append(FPS)
         columns.append(score_cells(FPS, speeds))
     lines = [[Cell(each.label), *cells] for each, *cells in zip(trackers, *columns, strict=True)]
-    lines += [
-        [Cell(f"{label} (incomplete)"), *[Cell.number(nan)] * len(metrics)] for label in evaluation.failed
-    ]
+    lines += [[Cell(f"{label} (incomplete)"), *[Cell.number(nan)] * len(metrics)] for label in evaluation.failed]
     titles = ["Tracker", *(metric.title for metric in metrics)]
     return Sheet(heading(evaluation), titles, lines, list(notes(evaluation)), evaluation.protocol.name)
 
 
 def by_attribute(evaluation: Evaluation, metric: Metric) -> Sheet:
     attributes, trackers = evaluation.attributes, evaluation.trackers
-    columns = [
-        score_cells(metric, [each.scores.value(metric, code) for each in trackers])
-        for code in attributes.names
-    ]
+    columns = [score_cells(metric, [each.scores.value(metric, code) for each in trackers]) for code in attributes.names]
     lines = [[Cell(each.label), *cells] for each, *cells in zip(trackers, *columns, strict=True)]
     counts = {code: f" ({members.sum():.0f})" for code, members in attributes.members.items()}
-    legend = "; ".join(
-        f"{code}: {name.lower()}{counts.get(code, '')}" for code, name in attributes.names.items()
-    )
+    legend = "; ".join(f"{code}: {name.lower()}{counts.get(code, '')}" for code, name in attributes.names.items())
     said = [f"{legend}.{' In brackets: sequences.' if counts else ''}"]
     if attributes.derived:
         place = evaluation.dataset.spec.attribute_files
-        said.append(
-            "These attributes are derived from the boxes by rule, since the dataset has no labels here."
-        )
+        said.append("These attributes are derived from the boxes by rule, since the dataset has no labels here.")
         said += [f"The official labels go in {place} under its root."] if place else []
     elif attributes.unlabelled:
         said.append(f"{attributes.unlabelled} sequences have no labels, and count under no attribute.")
     title = f"{metric.title} by {'derived ' * attributes.derived}attribute: {heading(evaluation)}"
-    return Sheet(
-        title, ["Tracker", *attributes.names], lines, said, f"{metric.title}, {evaluation.protocol.name}"
-    )
+    return Sheet(title, ["Tracker", *attributes.names], lines, said, f"{metric.title}, {evaluation.protocol.name}")

@@ -53,17 +53,13 @@ class Scores:
             for key in sequences[0]
         }
 
-    def curve(
-        self, name: str, subset: str = ALL, weights: Floats | None = None, *, total: bool = False
-    ) -> Floats:
+    def curve(self, name: str, subset: str = ALL, weights: Floats | None = None, *, total: bool = False) -> Floats:
         """(..., K) for (..., sequences) weights; NaN where nothing was measured."""
         weights = np.ones(self.count) if weights is None else weights
         if subset in self.attributes:
             weights, subset = weights * self.attributes[subset], ALL
         amount, weight = (weights @ part for part in self.tallies[subset, name])
-        return np.asarray(
-            np.divide(amount, 1 if total else weight, np.full_like(amount, np.nan), where=weight > 0)
-        )
+        return np.asarray(np.divide(amount, 1 if total else weight, np.full_like(amount, np.nan), where=weight > 0))
 
     def values(self, metric: Metric, subset: str = ALL, weights: Floats | None = None) -> Floats:
         curve = self.curve(metric.curve, subset, weights, total=metric.is_count)

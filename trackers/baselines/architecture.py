@@ -40,12 +40,7 @@ class BaselineArchitecture(Architecture):
     def build(self) -> "SiameseNetwork":
         from . import siamban, siamcar, siamfc, siamrpn
 
-        networks = {
-            "fc": siamfc.SiamFC,
-            "rpn": siamrpn.SiamRPN,
-            "ban": siamban.SiamBAN,
-            "car": siamcar.SiamCAR,
-        }
+        networks = {"fc": siamfc.SiamFC, "rpn": siamrpn.SiamRPN, "ban": siamban.SiamBAN, "car": siamcar.SiamCAR}
         return networks[self.head](self)
 
     def read_foreign_weights(self, file: Path) -> "dict[str, Tensor]":
@@ -73,9 +68,7 @@ FULL_SIZE = {
     "siamfc": BaselineArchitecture(
         head="fc", backbone="siamfc-alexnet", levels=1, blind_border=64, scales=(1 / 1.0375, 1.0, 1.0375)
     ),
-    "siamrpn": BaselineArchitecture(
-        head="rpn", backbone="pysot-alexnet", levels=1, blind_border=64, search_size=287
-    ),
+    "siamrpn": BaselineArchitecture(head="rpn", backbone="pysot-alexnet", levels=1, blind_border=64, search_size=287),
     "siamrpn++": BaselineArchitecture(head="rpn"),
     "siamban": BaselineArchitecture(head="ban"),
     "siamcar": _SIAMCAR,

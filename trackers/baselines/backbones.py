@@ -23,13 +23,7 @@ class RawBackbone(Backbone):
 
 
 # inputs, outputs, kernel, stride, SiamFC's groups
-_ALEXNET = [
-    (3, 96, 11, 2, 1),
-    (96, 256, 5, 1, 2),
-    (256, 384, 3, 1, 1),
-    (384, 384, 3, 1, 2),
-    (384, 256, 3, 1, 2),
-]
+_ALEXNET = [(3, 96, 11, 2, 1), (96, 256, 5, 1, 2), (256, 384, 3, 1, 1), (384, 384, 3, 1, 2), (384, 256, 3, 1, 2)]
 
 
 def _alexnet(*, siamfc: bool) -> RawBackbone:
@@ -57,13 +51,7 @@ class PysotResNet(RawBackbone):
         for stage in (model.layer2, model.layer3, model.layer4):
             like, narrow = stage[0].conv2, stage[0].downsample[0]
             stage[0].downsample[0] = nn.Conv2d(
-                narrow.in_channels,
-                narrow.out_channels,
-                3,
-                like.stride,
-                like.padding,
-                like.dilation,
-                bias=False,
+                narrow.in_channels, narrow.out_channels, 3, like.stride, like.padding, like.dilation, bias=False
             )
         super().__init__(Stages(model, ["layer2", "layer3", "layer4"]), [512, 1024, 2048], bgr=True)
 

@@ -27,8 +27,7 @@ class Baseline(SiameseNetwork):
         super().__init__(design, backbones.build(design.backbone, design.stride))
         stages = self.backbone.channels
         self.attention = nn.ModuleList(
-            MultiScaleAttention(width, design.msam_width) if design.msam_width else nn.Identity()
-            for width in stages
+            MultiScaleAttention(width, design.msam_width) if design.msam_width else nn.Identity() for width in stages
         )
         self.neck = nn.ModuleList(
             conv_norm(width, design.channels, 1) if len(stages) > 1 else nn.Identity()
@@ -68,9 +67,7 @@ class Branch(nn.Module):
 
     def forward(self, kernels: Tensor, search: Tensor) -> Tensor:
         """(P, outputs, H, W, levels)"""
-        pairs = zip(
-            self.levels, kernels.chunk(len(self.levels), 1), search.chunk(len(self.levels), 1), strict=True
-        )
+        pairs = zip(self.levels, kernels.chunk(len(self.levels), 1), search.chunk(len(self.levels), 1), strict=True)
         return torch.stack([head(kernel, level) for head, kernel, level in pairs], -1).float()
 
     def average(self, levels: Tensor) -> Tensor:

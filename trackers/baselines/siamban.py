@@ -23,9 +23,7 @@ class SiamBAN(Baseline):
 
     def decode(self, maps: Maps) -> Candidates:
         points = self.points(maps[0])
-        return Candidates(
-            foreground_logit(maps[0]).sigmoid(), boxes_around(points, per_cell(maps[1])), points
-        )
+        return Candidates(foreground_logit(maps[0]).sigmoid(), boxes_around(points, per_cell(maps[1])), points)
 
     def losses(self, maps: Maps, targets: Targets) -> dict[str, Tensor]:
         _, boxes, points, _ = self.decode(maps)

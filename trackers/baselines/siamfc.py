@@ -38,6 +38,4 @@ class SiamFC(Baseline):
     def losses(self, maps: Maps, targets: Targets) -> dict[str, Tensor]:
         centres = (targets.boxes[:, None, :2] + targets.boxes[:, None, 2:]) / 2
         positive = losses.within((self.points(maps[0]) - centres).abs().sum(-1), POSITIVE_RADIUS, targets)
-        return {
-            "classification": losses.balanced_cross_entropy(maps[0].flatten(1).float(), positive, ~positive)
-        }
+        return {"classification": losses.balanced_cross_entropy(maps[0].flatten(1).float(), positive, ~positive)}

@@ -35,9 +35,7 @@ class FoldedConv(nn.Module):
         self.limits = limits  # [] for none, [0] for ReLU, [low, high] for ReLU6
 
     def forward(self, image: Tensor, residual: Tensor | None = None) -> Tensor:
-        result = F.conv2d(
-            image, self.weight, self.bias, self.stride, self.padding, self.dilation, self.groups
-        )
+        result = F.conv2d(image, self.weight, self.bias, self.stride, self.padding, self.dilation, self.groups)
         if residual is not None:
             result = result.add_(residual)
         return result.clamp_(*self.limits) if self.limits else result
@@ -64,9 +62,8 @@ class PackedConv(nn.Module):
         arguments = (self.packed, self.conv.bias, *self.geometry)
         name, limits = self.conv.activation
         call = torch.ops.mkldnn._convolution_pointwise
-        result: Tensor
         if residual is None:
-            result = call.default(image, *arguments, name, limits, "")
+            result: Tensor = call.default(image, *arguments, name, limits, "")
         else:
             after = None if name == "none" else name
             result = call.binary(image, residual, *arguments, "add", 1.0, after, limits, "")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from harness import InputError, TrackerFacts
 
@@ -54,9 +55,8 @@ class Variant:
         return Model(design, file, card)
 
     def _design_in(self, card: Card) -> Architecture:
-        stored = {
-            key: tuple(value) if isinstance(value, list) else value
-            for key, value in card.architecture.items()
+        stored: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in card.architecture.items()
         }
         return replace(self.design, **stored)
 
@@ -64,9 +64,7 @@ class Variant:
         own = SHIPPED / f"{self.name}.safetensors"
         if backbone is None and own.is_file():
             return own
-        for file in (
-            (own, *sorted(SHIPPED.glob(f"{self.name}-*.safetensors"))) if backbone and own.is_file() else ()
-        ):
+        for file in (own, *sorted(SHIPPED.glob(f"{self.name}-*.safetensors"))) if backbone and own.is_file() else ():
             design = self._design_in(read_card(file))
             if (
                 design.backbone.startswith(backbone or "")

@@ -89,7 +89,7 @@ def correlate(kernels: Tensor, search: Tensor, padding: int = 0) -> Tensor:
     stacked = search.permute(2, 3, 0, 1).flatten(2)[None].permute(0, 3, 1, 2)
     weights = kernels.reshape(pairs * channels, 1, height, width).to(search.dtype)
     response = F.conv2d(stacked, weights, padding=padding, groups=pairs * channels)
-    return response[0].unflatten(0, (pairs, channels)).contiguous(memory_format=torch.channels_last)
+    return torch.unflatten(response[0], 0, (pairs, channels)).contiguous(memory_format=torch.channels_last)
 
 
 def tower(inputs: int, width: int, depth: int, *, groups: int | None = None) -> nn.Sequential:

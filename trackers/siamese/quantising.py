@@ -55,9 +55,8 @@ class QuantisedConv(nn.Module):
         before = (image, *self.inputs[0], self.packed, self.steps, self.zeros)
         after = (self.bias, *self.geometry, *self.output, None)
         call = torch.ops.onednn.qconv2d_pointwise
-        result: Tensor
         if residual is None:
-            result = call.default(*before, *after, *self.activation, "")
+            result: Tensor = call.default(*before, *after, *self.activation, "")
         else:  # oneDNN sums into the residual's memory
             total = residual.clone() if self.keep_residual else residual
             result = call.binary(*before, total, *after, *self.inputs[1], "sum", 1.0, *self.activation, "")

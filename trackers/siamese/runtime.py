@@ -80,9 +80,7 @@ class Runtime:
         on_gpu = self.device.type == "cuda"
         self.batch_size = GPU_BATCH if on_gpu else CPU_BATCH
         batches = CudaBatches if on_gpu else CpuBatches
-        self._embeddings, self._candidates = (
-            batches(each, self.batch_size) for each in (self._embed, self._propose)
-        )
+        self._embeddings, self._candidates = (batches(each, self.batch_size) for each in (self._embed, self._propose))
         # One pass now, so that no frame's time includes setting up.
         blank = np.zeros((len(design.scales), design.search_size, design.search_size, 3), np.uint8)
         kernels = self.embed([blank[0, : design.template_size, : design.template_size]], alone=True)
@@ -114,8 +112,6 @@ class Runtime:
     @torch.inference_mode()
     def propose(self, kernels: Sequence[Tensor], crops: Sequence[Image], *, alone: bool) -> Proposals:
         """Each of `crops` is one target's (scales, S, S, 3)."""
-        (together,) = self._candidates(
-            torch.stack(list(kernels)), torch.from_numpy(np.stack(crops)), alone=alone
-        )
+        (together,) = self._candidates(torch.stack(list(kernels)), torch.from_numpy(np.stack(crops)), alone=alone)
         values = together.cpu().numpy()
         return Proposals(values[..., 0], values[..., 1], values[..., 2:])

@@ -91,12 +91,7 @@ class SiameseTracker(harness.BatchTracker[Target]):
     ) -> list[harness.Prediction]:
         zooms = [self.design.target_size / nominal_size(*target.size) / self.scales for target in states]
         crops = [
-            np.stack(
-                [
-                    crop(frame, tuple(target.centre), each, self.design.search_size, target.fill)
-                    for each in zoom
-                ]
-            )
+            np.stack([crop(frame, tuple(target.centre), each, self.design.search_size, target.fill) for each in zoom])
             for target, frame, zoom in zip(states, frames, zooms, strict=True)
         ]
         proposals = self.runtime.propose([target.kernel for target in states], crops, alone=alone)
@@ -113,9 +108,7 @@ class SiameseTracker(harness.BatchTracker[Target]):
     ) -> None:
         """Update the templates, in a tracker that does."""
 
-    def _move(
-        self, target: Target, frame: Image, zooms: Floats, scores: Floats, ranks: Floats, boxes: Floats
-    ) -> float:
+    def _move(self, target: Target, frame: Image, zooms: Floats, scores: Floats, ranks: Floats, boxes: Floats) -> float:
         """Move `target` to the best of its (scales, N) candidates, and return that one's score."""
         if len(self.scales) > 1:
             sizes = target.size * self.scales[:, None, None]

@@ -39,7 +39,5 @@ class Batches(Dataset[Batch]):
 
     def from_step(self, first: int, workers: int, device: torch.device) -> Iterator[Batch]:
         steps = range(first, self.recipe.steps)
-        for batch in DataLoader(
-            self, None, sampler=steps, num_workers=workers, pin_memory=device.type == "cuda"
-        ):
+        for batch in DataLoader(self, None, sampler=steps, num_workers=workers, pin_memory=device.type == "cuda"):
             yield Batch(*(tensor.to(device, non_blocking=True) for tensor in batch))

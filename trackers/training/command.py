@@ -11,12 +11,9 @@ DEFAULT_OUT = Path("checkpoints")
 
 
 def train(
-    tracker: Annotated[
-        list[str], Option(metavar="NAME", help="Repeat it to train several on the very same pairs.")
-    ],
+    tracker: Annotated[list[str], Option(metavar="NAME", help="Repeat it to train several on the very same pairs.")],
     data: Annotated[
-        list[str],
-        Option(metavar="KIND:DIR", help="got10k, lasot, coco, det, vid, youtube-bb or folder. Repeatable."),
+        list[str], Option(metavar="KIND:DIR", help="got10k, lasot, coco, det, vid, youtube-bb or folder. Repeatable.")
     ],
     recipe: Annotated[str, Option(metavar="NAME", help="small-data, or paper.")] = "small-data",
     settings: Annotated[

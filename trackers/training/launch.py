@@ -36,9 +36,7 @@ def _changed(value: Value, settings: dict[str, Any]) -> Value:
 
 
 def _keys(value: Architecture | Recipe) -> set[str]:
-    return {
-        each.name for each in fields(value) if isinstance(getattr(value, each.name), str | int | float)
-    } - {"name"}
+    return {each.name for each in fields(value) if isinstance(getattr(value, each.name), str | int | float)} - {"name"}
 
 
 @dataclass(frozen=True)
@@ -72,24 +70,18 @@ class Request:
     @contextmanager
     def _on_device(self) -> Iterator[torch.device]:
         if self.device.partition(":")[0] not in ("auto", "cpu", "cuda") or "," in self.device:
-            raise InputError(
-                f"--device {self.device}: use auto, cpu, cuda or cuda:N. For several GPUs, use torchrun."
-            )
+            raise InputError(f"--device {self.device}: use auto, cpu, cuda or cuda:N. For several GPUs, use torchrun.")
         if self.device.startswith("cuda") and not torch.cuda.is_available():
             raise InputError(f"--device {self.device}: there is no CUDA GPU here.")
         device = torch.device("cpu")
         if self.device != "cpu" and torch.cuda.is_available():
-            device = torch.device(
-                "cuda", int(os.environ.get("LOCAL_RANK") or self.device.partition(":")[2] or 0)
-            )
+            device = torch.device("cuda", int(os.environ.get("LOCAL_RANK") or self.device.partition(":")[2] or 0))
             torch.cuda.set_device(device)
         if "RANK" not in os.environ:
             yield device
             return
         # The other processes wait while the first validates.
-        torch.distributed.init_process_group(
-            "nccl" if device.type == "cuda" else "gloo", timeout=timedelta(hours=6)
-        )
+        torch.distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=timedelta(hours=6))
         try:
             yield device
         finally:
@@ -102,17 +94,13 @@ class Request:
             raise unknown("trainable tracker", strangers[0], VARIANTS)
         settings, recipe = dict(parse_settings(self.settings)), RECIPES[self.recipe]
         designs = {VARIANTS[name].name: VARIANTS[name].design for name in self.trackers}
-        known = {"backbone_dir"}.union(*map(_keys, [recipe, *designs.values()]))
+        known = {"backbone_dir"}.union(_keys(recipe), *map(_keys, designs.values()))
         if extra := settings.keys() - known:
             raise unknown("setting", min(extra), known)
         backbone_dir = Path(settings["backbone_dir"]).expanduser() if "backbone_dir" in settings else None
         defaults = PAPER_LOSS_WEIGHTS if recipe is PAPER else {}
         checks = [split_pair(text, "--validate") for text in self.validate]
-        tuned_on = [
-            f"{name}/{each.name}"
-            for name, root in checks
-            for each in Registry().dataset(name, root).sequences
-        ]
+        tuned_on = [f"{name}/{each.name}" for name, root in checks for each in Registry().dataset(name, root).sequences]
         sources = [read_source(text, self.rare) for text in self.data]
         folders = {track.images[0].parent for source in sources for track in source.tracks}
         for name, root in checks:
@@ -126,9 +114,7 @@ class Request:
             recipe=_changed(recipe, settings),
             out=self.out,
             device=device,
-            workers=self.workers
-            if self.workers is not None
-            else min(spare_cores, 16) * (device.type == "cuda"),
+            workers=self.workers if self.workers is not None else min(spare_cores, 16) * (device.type == "cuda"),
             backbone_dir=backbone_dir,
             save_every=self.save_every,
             validate_every=self.validate_every,
@@ -137,9 +123,7 @@ class Request:
         )
 
 
-def _validate(
-    checks: list[tuple[str, Path]], backbone_dir: Path | None, name: str, file: Path
-) -> dict[str, float]:
+def _validate(checks: list[tuple[str, Path]], backbone_dir: Path | None, name: str, file: Path) -> dict[str, float]:
     scores: dict[str, float] = {}
     for dataset, root in checks:
         with tempfile.TemporaryDirectory() as scratch:
@@ -148,8 +132,7 @@ def _validate(
             )
         overall = table[(table["subset"] == "all") & (table["metric"] != "fps")]
         scores |= {
-            f"{dataset}_{metric}": value
-            for metric, value in zip(overall["metric"], overall["value"], strict=True)
+            f"{dataset}_{metric}": value for metric, value in zip(overall["metric"], overall["value"], strict=True)
         }
     log.info("%s: %s", name, ", ".join(f"{key} {value:.3f}" for key, value in scores.items()))
     return scores

@@ -62,9 +62,7 @@ class View:
         x, y = self.outline.T
         x = middle + (x - middle) * np.interp(y, rows, stretch) + np.interp(y, rows, shift)
         image = cv2.remap(self.image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        mask = (
-            None if self.mask is None else np.asarray(cv2.remap(self.mask, *maps, cv2.INTER_LINEAR), np.uint8)
-        )
+        mask = None if self.mask is None else np.asarray(cv2.remap(self.mask, *maps, cv2.INTER_LINEAR), np.uint8)
         return View(np.asarray(image, np.uint8), np.column_stack([x.clip(0, width), y]), mask)
 
 
@@ -101,7 +99,7 @@ def pose(angle: float, aspect: float, shear: float, mirrored: bool) -> Points:
     """A 2x2 linear map."""
     cos, sin = math.cos(angle), math.sin(angle)
     stretch = np.array([[math.exp(aspect), shear], [0, math.exp(-aspect)]])
-    return np.array([[cos, -sin], [sin, cos]]) @ stretch * (-1 if mirrored else 1, 1)
+    return np.asarray(np.array([[cos, -sin], [sin, cos]]) @ stretch * (-1 if mirrored else 1, 1))
 
 
 def draw(

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import save
-from timm.optim import create_optimizer_v2
+from timm.optim import create_optimizer_v2  # type: ignore[attr-defined]
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
@@ -39,9 +39,7 @@ class Objective(nn.Module):
 
 
 class Learner:
-    def __init__(
-        self, design: Architecture, recipe: Recipe, device: torch.device, backbone_dir: Path | None
-    ) -> None:
+    def __init__(self, design: Architecture, recipe: Recipe, device: torch.device, backbone_dir: Path | None) -> None:
         torch.manual_seed(recipe.seed)
         self.recipe, self.device = recipe, device
         self.network = design.build()
@@ -75,9 +73,7 @@ class Learner:
             if parameter.requires_grad:
                 gentle = name.startswith("backbone.") and self.backbone_mode == "fine-tuned"
                 rate = recipe.backbone_rate if gentle else recipe.learning_rate
-                groups.setdefault((rate, recipe.weight_decay if parameter.ndim > 1 else 0), []).append(
-                    parameter
-                )
+                groups.setdefault((rate, recipe.weight_decay if parameter.ndim > 1 else 0), []).append(parameter)
         options: list[Any] = [
             {"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()
         ]
@@ -103,9 +99,7 @@ class Learner:
 
     def export(self, file: Path, card: Card, typical_crops: Tensor) -> None:
         """Write what tracking needs. Matrices are halved in size; BatchNorm's variances could overflow."""
-        tensors = {
-            name: value.half() if value.ndim > 1 else value for name, value in self.trained_tensors().items()
-        }
+        tensors = {name: value.half() if value.ndim > 1 else value for name, value in self.trained_tensors().items()}
         backbone = self.network.backbone
         with torch.no_grad():
             if (ranges := activation_ranges(backbone, typical_crops)) is not None:

@@ -37,9 +37,7 @@ class Camera:
         gain = self.contrast * math.exp(random.normal(0, 0.18)) * np.exp(random.normal(0, 0.03, (3, 1)))
         mixing = gain * (self.saturation * np.eye(3) + (1 - self.saturation) * _LUMA)
         lift = np.full(3, (1 - self.contrast) * 90 + random.normal(0, 8))
-        picture = cv2.transform(
-            image, np.column_stack([mixing if self.saturation else mixing[[0] * 3], lift])
-        )
+        picture = cv2.transform(image, np.column_stack([mixing if self.saturation else mixing[[0] * 3], lift]))
         if not self.degrade:
             return np.asarray(picture, np.uint8)
         if random.random() < 0.15:
@@ -48,9 +46,7 @@ class Camera:
         small = round(side / max(1, self.coarseness * math.exp(random.normal(0, 0.2))))
         picture = cv2.resize(picture, (small, small), interpolation=cv2.INTER_AREA)
         if random.random() < 0.4:
-            _, packed = cv2.imencode(
-                ".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(35, 90))]
-            )
+            _, packed = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(35, 90))])
             picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
         return np.asarray(cv2.resize(picture, (side, side)), np.uint8)
 

@@ -83,14 +83,7 @@ SMALL_DATA = Recipe(
     pairs=192_000,
     batch=64,
     augmentation=Augmentation(
-        pairs=4,
-        synthetic=True,
-        shares=(0.25, 0.15, 0.6),
-        upright=0.75,
-        margin=32,
-        flip=0.15,
-        grey=0.1,
-        absent=0.1,
+        pairs=4, synthetic=True, shares=(0.25, 0.15, 0.6), upright=0.75, margin=32, flip=0.15, grey=0.1, absent=0.1
     ),
     optimiser="muon",
     learning_rate=3e-3,

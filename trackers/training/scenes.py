@@ -75,9 +75,7 @@ def _kind(track: Track) -> int:
 class Scenes:
     """An endless, seeded supply: scene i is the same in any process, which makes resuming exact."""
 
-    def __init__(
-        self, sources: Sequence[Source], design: Architecture, rules: Augmentation, seed: int
-    ) -> None:
+    def __init__(self, sources: Sequence[Source], design: Architecture, rules: Augmentation, seed: int) -> None:
         self.design, self.rules, self.seed = design, rules, seed
         self.pools, shares = [], []
         for kind, share in enumerate(rules.shares):
@@ -173,15 +171,13 @@ class Scenes:
 
     def _backdrop(self, random: Generator, side: int) -> Image:
         track = self._pool(random).at(random.random())
-        image = read_image(track.images[random.integers(len(track.images))])
+        image = read_image(track.images[int(random.integers(len(track.images)))])
         height, width = image.shape[:2]
         span = min(height, width) * random.uniform(0.6, 1)
         centre = (random.uniform(span / 2, width - span / 2), random.uniform(span / 2, height - span / 2))
         return crop(image, centre, side / span, side, mean_colour(image))
 
-    def _occlude(
-        self, random: Generator, canvas: Image, owner: NDArray[np.int8], boxes: list[Points]
-    ) -> None:
+    def _occlude(self, random: Generator, canvas: Image, owner: NDArray[np.int8], boxes: list[Points]) -> None:
         if random.random() < 0.5:
             box = boxes[random.integers(len(boxes))]
             centre = box[:2] + (box[2:] - box[:2]) * random.uniform(-0.1, 1.1, 2)

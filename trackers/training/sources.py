@@ -89,14 +89,10 @@ def _youtube(root: Path) -> Iterator[Track]:
         with file.open(newline="", encoding="utf-8-sig") as lines:
             for video, time, kind, _, number, presence, *sides in filter(None, csv.reader(lines)):
                 if presence == "present" and (image := root / "frames" / video / f"{time}.jpg").is_file():
-                    objects[video, kind, number].append(
-                        (round(int(time) * YOUTUBE_FRAMES_PER_MS), image, sides)
-                    )
+                    objects[video, kind, number].append((round(int(time) * YOUTUBE_FRAMES_PER_MS), image, sides))
     for seen in objects.values():
         height, width, _ = read_image(seen[0][1]).shape
-        left, right, top, bottom = (
-            np.array([sides for *_, sides in seen], float) * (width, width, height, height)
-        ).T
+        left, right, top, bottom = (np.array([sides for *_, sides in seen], float) * (width, width, height, height)).T
         boxes = np.column_stack([left, top, right - left, bottom - top]).tolist()
         yield from _track([(number, image, box) for (number, image, _), box in zip(seen, boxes, strict=True)])
 
@@ -136,7 +132,5 @@ def read_source(text: str, rare: Sequence[str] = ()) -> Source:
     if not tracks:
         raise InputError(f"{root} holds no training objects in the {kind} layout.")
     if missing := [track.images[0] for track in tracks if not track.images[0].is_file()]:
-        raise InputError(
-            f"{len(missing)} of {len(tracks)} objects in {root} have no image, such as {missing[0]}."
-        )
+        raise InputError(f"{len(missing)} of {len(tracks)} objects in {root} have no image, such as {missing[0]}.")
     return Source(root.resolve().name, tracks)

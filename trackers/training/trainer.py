@@ -57,8 +57,7 @@ class Trainer:
         self.batches = Batches(self.scenes, job.recipe, self.rank, self.processes)
         self.typical_crops = Batches(self.scenes, job.recipe)[0].search[:16].to(job.device)
         self.learners = {
-            name: Learner(design, job.recipe, job.device, job.backbone_dir)
-            for name, design in job.designs.items()
+            name: Learner(design, job.recipe, job.device, job.backbone_dir) for name, design in job.designs.items()
         }
         # bfloat16 has float32's range, so it needs no loss scaling.
         on_gpu = job.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -105,9 +104,7 @@ class Trainer:
             if learner.backbone_mode == "frozen":
                 key = (learner.network.architecture.backbone, learner.network.architecture.stride)
                 if key not in shared:
-                    shared[key] = [
-                        self._features(learner, pixels) for pixels in (batch.templates, batch.search)
-                    ]
+                    shared[key] = [self._features(learner, pixels) for pixels in (batch.templates, batch.search)]
                 crops = shared[key]
             losses = learner.step(self.progress.step, *crops, targets, dtype=self.dtype)
             terms[name] = {term: float(value) for term, value in losses.items()}
@@ -159,9 +156,7 @@ class Trainer:
     def _log(self, values: Mapping[tuple[str, str], float]) -> None:
         step = self.progress.step
         with self.log_file.open("a", newline="") as log:
-            rows = (
-                (step, step * self.job.recipe.batch, *key, f"{value:.5f}") for key, value in values.items()
-            )
+            rows = ((step, step * self.job.recipe.batch, *key, f"{value:.5f}") for key, value in values.items())
             csv.writer(log, lineterminator="\n").writerows(rows)
 
 

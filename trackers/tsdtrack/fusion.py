@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -37,7 +38,7 @@ class PoolingAttentionBlock(nn.Module):
         return refined
 
     def _split(self, tokens: Tensor) -> Tensor:
-        return tokens.flatten(1, 2).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return torch.unflatten(tokens.flatten(1, 2), -1, (self.heads, -1)).transpose(1, 2)
 
 
 class Fusion(nn.Module):

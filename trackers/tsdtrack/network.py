@@ -9,16 +9,7 @@ from torch import Tensor, nn
 
 from ..siamese import losses
 from ..siamese.backbones import three_stages
-from ..siamese.network import (
-    Candidates,
-    Maps,
-    SiameseNetwork,
-    Targets,
-    boxes_around,
-    correlate,
-    per_cell,
-    tower,
-)
+from ..siamese.network import Candidates, Maps, SiameseNetwork, Targets, boxes_around, correlate, per_cell, tower
 from .architecture import TSDTrackArchitecture
 from .fusion import Fusion, MiddleStage
 
@@ -94,14 +85,11 @@ class TSDTrack(SiameseNetwork):
             terms["distribution"] = design.distribution_weight * losses.masked_mean(spread, positive)
         return terms
 
-    def _basic_losses(
-        self, logits: Tensor, boxes: Tensor, inside: Tensor, truth: Tensor
-    ) -> dict[str, Tensor]:
+    def _basic_losses(self, logits: Tensor, boxes: Tensor, inside: Tensor, truth: Tensor) -> dict[str, Tensor]:
         """SiamTPN's objective, which stands in for the paper's undefined "basic head"."""
         error = (boxes - truth).abs().mean(-1) / self.architecture.search_size
         return {
-            "classification": 5
-            * F.binary_cross_entropy_with_logits(per_cell(logits)[..., 0], inside.float()),
+            "classification": 5 * F.binary_cross_entropy_with_logits(per_cell(logits)[..., 0], inside.float()),
             "giou": 2 * losses.masked_mean(losses.giou_loss(boxes, truth), inside),
             "l1": 2 * losses.masked_mean(error, inside),
         }

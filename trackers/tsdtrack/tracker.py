@@ -45,9 +45,7 @@ class TSDTrackTracker(SiameseTracker):
         if not chosen:
             return
         targets = [states[index] for index in chosen]
-        crops = [
-            self.template_crop(frames[i], states[i].centre, states[i].size, states[i].fill) for i in chosen
-        ]
+        crops = [self.template_crop(frames[i], states[i].centre, states[i].size, states[i].fill) for i in chosen]
         for target, fresh in zip(targets, self.runtime.embed(crops, alone=alone), strict=True):
             target.running_kernel = target.running_kernel.lerp(fresh, self.update_rate)
             target.kernel = target.running_kernel.lerp(target.first_kernel, self.anchor)

@@ -1,0 +1,80 @@
+import contextlib
+import io
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from harness.cli import main
+from support import REPOSITORY, write_clips
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("HARNESS_DATA", raising=False)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    """Runs `harness` in this process, and checks its exit code."""
+
+    def call(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["harness", *map(str, arguments)])
+        out, err = io.StringIO(), io.StringIO()
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as ended:
+            main()
+        outcome = Outcome(ended.value.code or 0, out.getvalue(), err.getvalue())
+        assert outcome.code == code, outcome.err
+        assert code != 2 or "Traceback" not in outcome.err
+        return outcome
+
+    return call
+
+
+@pytest.fixture
+def clips(tmp_path):
+    """Three short sequences for the `folder` dataset, as the options that select them."""
+    write_clips(tmp_path / "clips", {"a": 6, "b": 9, "c": 12})
+    return ("--dataset", "folder", "--root", tmp_path / "clips")
+
+
+def _reference_data(part):
+    archive = REPOSITORY.parent / "shared" / "data"
+    if not (archive / f"{part}.tar.xz").is_file():
+        pytest.skip(f"needs the {part} data in ../shared")
+    cache = Path(os.environ.get("TRACKING_DATA", Path.home() / ".cache" / "tracking-data"))
+    subprocess.run([sys.executable, archive / "unpack.py", cache, part], check=True, capture_output=True)
+    return cache / part
+
+
+@pytest.fixture(scope="session")
+def conformance():
+    return _reference_data("conformance")
+
+
+@pytest.fixture(scope="session")
+def validation():
+    return _reference_data("validation")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if not (path := os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium on the PATH")
+    return path

@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness import InputError, limits, read_boxes
+from harness.tables import format_rows, parse_boxes, parse_values
+from support import write
+
+CLEAN = "1.5,2,30,40\n5,6.25,70,80\n"
+BOXES = [[1.5, 2, 30, 40], [5, 6.25, 70, 80]]
+SAVED_AS = {
+    "tabs": lambda text: text.replace(",", "\t"),
+    "spaces": lambda text: text.replace(",", "  "),
+    "mixed": lambda text: text.replace(",", " ", 1).replace(",", "\t", 1).replace(",", ", "),
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "bom": lambda text: "\ufeff" + text,
+    "blank lines": lambda text: "\n" + text.replace("\n", "\n\n") + " \n,,,\n",
+    "no last newline": str.strip,
+    "header": lambda text: "X,Y,Width,Height\n" + text,
+    "title and comment": lambda text: "Boxes of clip 3\n# x y w h\n" + text,
+    "semicolons": lambda text: text.replace(",", ";"),
+    "decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+    "decimal commas and tabs": lambda text: text.replace(",", "\t").replace(".", ","),
+    "trailing separators": lambda text: text.replace("\n", ",\n"),
+    "quotes": lambda text: '"' + text.strip().replace(",", '","').replace("\n", '"\n"') + '"',
+    "brackets": lambda text: "[" + text.strip().replace("\n", "]\n[") + "]",
+}
+
+
+@pytest.mark.parametrize("repeats", [1, 400], ids=["short", "long"])
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_files_as_people_save_them(form, repeats):
+    assert parse_boxes(SAVED_AS[form](CLEAN * repeats).encode(), "f").tolist() == BOXES * repeats
+
+
+def test_a_header_gives_the_columns():
+    assert parse_boxes(b"frame,h,w,x,y\n1,40,30,1.5,2\n", "f").tolist() == BOXES[:1]
+    assert parse_boxes(b",x,y,w,h\n0,1.5,2,30,40\n", "f").tolist() == BOXES[:1]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"1,2,3,4\n1,2,3\n", "line 2: expected 4 numbers"),
+        (b"1,2,3,4\n1,2,three,4\n", "line 2: 'three' is not a number"),
+        (b"l,2,3,4\n1,2,3,4\n", "line 1: 'l' is not a number"),
+        (b"x1,y1,x2,y2\n1,2,3,4\n", "must be x,y,w,h"),
+        (b"cx,cy,w,h\n1,2,3,4\n", "must be x,y,w,h"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"\n", "no boxes"),
+    ],
+)
+def test_bad_files_name_the_cause(data, cause):
+    with pytest.raises(InputError, match=f"boxes.txt.*{cause}"):
+        read_boxes(write("boxes.txt", data))
+
+
+def test_a_huge_file_is_refused_unread():
+    with write("huge.txt", "").open("wb") as stream:
+        stream.truncate(limits.FILE_BYTES + 1)
+    with pytest.raises(InputError, match="past the limit"):
+        read_boxes(Path("huge.txt"))
+
+
+@given(st.lists(st.tuples(*[st.floats(-1e4, 1e4) | st.just(np.nan)] * 4), min_size=1), st.sampled_from([1, 300]))
+def test_written_rows_read_back(rows, repeats):
+    boxes = np.array(rows * repeats)
+    np.testing.assert_allclose(parse_boxes(format_rows(boxes, 4), "f"), boxes, atol=6e-5)
+
+
+@pytest.mark.parametrize(
+    "data", [b"0,1,0", b"0\r\n1\r\n0\r\n", b"0.0 1.0 0.0", b"\xef\xbb\xbfabsent\n0\n1\n0", b"00,01,0"]
+)
+def test_labels(data):
+    assert parse_values(data, "f").tolist() == [0, 1, 0]
