@@ -109,7 +109,7 @@ def test_window_and_penalty():
 )
 def test_the_gate(name, confidence, updates):
     registry = Registry()
-    tracker = resolve(registry, [name], [("backbone", "shufflenetv2")])[0].build()
+    tracker = resolve(registry, [name], [("backbone", "shufflenetv2"), ("calibration", 0)])[0].build()
     clip = registry.dataset("demo").sequences[0]
     target, later = tracker.start(clip.frames.at(0), tuple(clip.boxes[0])), clip.frames.at(40)
     first, fresh = target.kernel.clone(), tracker.start(later, tuple(clip.boxes[0])).kernel

@@ -1,6 +1,6 @@
 """Square crops around a target, at the scale that a network expects."""
 
-import math
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,10 +10,10 @@ from harness.arrays import Image
 Colour = tuple[float, ...]
 
 
-def nominal_size(width: float, height: float) -> float:
-    """One length for a box: SiamFC's padded side, halved so that a square gives its own side."""
+def nominal_size(width: Any, height: Any) -> Any:
+    """One length for a box, or for arrays of them: SiamFC's padded side, halved so that a square gives its own."""
     margin = (width + height) / 2
-    return math.sqrt((width + margin) * (height + margin)) / 2
+    return np.sqrt((width + margin) * (height + margin)) / 2
 
 
 def mean_colour(image: Image) -> Colour:

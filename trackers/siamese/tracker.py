@@ -1,9 +1,9 @@
 """The tracking loop of every Siamese tracker: crop, propose, choose with a window and a penalty, move."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,23 @@ class Target:
     running_kernel: "Tensor"
     kernel: "Tensor"
     """What is correlated: the first, or a blend of it with the running one."""
+    stretch: Floats = field(default_factory=lambda: np.ones(2))
+    """The reported width and height, over the tracked ones."""
+
+    @property
+    def box(self) -> list[float]:
+        size = self.size * self.stretch
+        return [*(self.centre - size / 2).tolist(), *size.tolist()]
+
+
+class Sighting(NamedTuple):
+    """The best candidate for a target, in the frame's pixels."""
+
+    centre: Floats
+    size: Floats
+    confidence: float
+    """Its score before the window and the penalty."""
+    penalty: float
 
 
 def hann_window(points: Floats) -> Floats:
@@ -41,13 +58,14 @@ def hann_window(points: Floats) -> Floats:
 def size_penalty(sizes: Floats, current: Floats, strength: float) -> Floats:
     """1 for (..., 2) sizes that equal the current one, and less the more their scale or shape differs."""
     width, height = sizes[..., 0], sizes[..., 1]
-    margin = (width + height) / 2
-    scale = np.sqrt((width + margin) * (height + margin)) / 2 / nominal_size(*current)
+    scale = nominal_size(width, height) / nominal_size(*current)
     aspect = width / height * (current[1] / current[0])
     return np.asarray(np.exp(-strength * (np.maximum(scale, 1 / scale) * np.maximum(aspect, 1 / aspect) - 1)))
 
 
 class SiameseTracker(harness.BatchTracker[Target]):
+    """`alone`, throughout, says that there is a single stream, whose batch of one needs no padding."""
+
     def __init__(
         self,
         variant: Variant,
@@ -62,66 +80,71 @@ class SiameseTracker(harness.BatchTracker[Target]):
     ) -> None:
         from .runtime import Runtime
 
-        self.name, self.model = variant.name, variant.model(weights, backbone)
-        self.design, self.backbone_dir = self.model.design, backbone_dir and Path(backbone_dir)
-        self.runtime = Runtime(self.model, precision, self.backbone_dir)
+        model = variant.model(weights, backbone)
+        self.name, self.design = variant.name, model.design
+        self.runtime = Runtime(model, precision, backbone_dir and Path(backbone_dir))
         self.batch_size, self.device = self.runtime.batch_size, self.runtime.device
         self.window, self.penalty, self.size_rate = window, penalty, size_rate
         self.hann = hann_window(self.runtime.points.astype(float))
         self.scales = np.array(self.design.scales)
 
-    def init(self, frame: Image, box: Box) -> None:
-        self.state = self.start(frame, box, alone=True)
-
     def update(self, frame: Image) -> harness.Prediction:
         return self.step([self.state], [frame], alone=True)[0]
 
-    def start(self, frame: Image, box: Box, *, alone: bool = False) -> Target:
+    def start(self, frame: Image, box: Box) -> Target:
         corner, size, fill = np.array(box[:2], float), np.maximum(box[2:], 1.0), mean_colour(frame)
         centre = corner + size / 2
-        (kernel,) = self.runtime.embed([self.template_crop(frame, centre, size, fill)], alone=alone)
+        # Sequences start one at a time, so this batch is always of one.
+        (kernel,) = self.runtime.embed([self.template_crop(frame, centre, size, fill)], alone=True)
         return Target(centre, size, np.minimum(size, SMALLEST_SIDE), fill, kernel, kernel, kernel)
+
+    def step(
+        self, states: Sequence[Target], frames: Sequence[Image], *, alone: bool = False
+    ) -> list[harness.Prediction]:
+        sightings = self.look(states, frames, alone=alone)
+        for target, frame, sighting in zip(states, frames, sightings, strict=True):
+            self.move(target, frame, sighting)
+        confidences = [sighting.confidence for sighting in sightings]
+        self.adapt(states, frames, confidences, alone=alone)
+        return list(map(harness.Prediction, (target.box for target in states), confidences))
 
     def template_crop(self, frame: Image, centre: Floats, size: Floats, fill: Colour) -> Image:
         zoom = self.design.target_size / nominal_size(*size)
         return crop(frame, (centre[0], centre[1]), zoom, self.design.template_size, fill)
 
-    def step(
-        self, states: Sequence[Target], frames: Sequence[Image], *, alone: bool = False
-    ) -> list[harness.Prediction]:
+    def look(self, states: Sequence[Target], frames: Sequence[Image], *, alone: bool) -> list[Sighting]:
         zooms = [self.design.target_size / nominal_size(*target.size) / self.scales for target in states]
         crops = [
             np.stack([crop(frame, tuple(target.centre), each, self.design.search_size, target.fill) for each in zoom])
             for target, frame, zoom in zip(states, frames, zooms, strict=True)
         ]
         proposals = self.runtime.propose([target.kernel for target in states], crops, alone=alone)
-        confidences = [
-            self._move(target, frame, zoom, *(each.astype(float) for each in own))
-            for target, frame, zoom, *own in zip(states, frames, zooms, *proposals, strict=True)
-        ]
-        self.adapt(states, frames, confidences, alone=alone)
-        boxes = ((*(target.centre - target.size / 2).tolist(), *target.size.tolist()) for target in states)
-        return list(map(harness.Prediction, boxes, confidences))
+        return [self._choose(*each) for each in zip(states, zooms, *proposals, strict=True)]
+
+    def _choose(self, target: Target, zooms: Floats, scores: Floats, ranks: Floats, boxes: Floats) -> Sighting:
+        """Among (scales, N) candidates. Several scales stand in for regressing a size."""
+        regressed = len(self.scales) == 1
+        sizes = (
+            np.maximum((boxes[..., 2:] - boxes[..., :2]) / zooms[0], 1e-3)
+            if regressed
+            else target.size * self.scales[:, None, None]
+        )
+        penalties = size_penalty(sizes, target.size, self.penalty)
+        merit = (1 - self.window) * penalties * ranks + self.window * self.hann
+        scale, cell = np.unravel_index(merit.argmax(), merit.shape)
+        best, own = boxes[scale, cell], (scale, cell if regressed else 0)
+        centre = target.centre + (best[:2] + best[2:]) / 2 / zooms[scale]
+        return Sighting(centre, sizes[own], float(scores[scale, cell]), float(penalties[own]))
+
+    def move(self, target: Target, frame: Image, sighting: Sighting) -> None:
+        rate, limits = self.size_rate * sighting.penalty * sighting.confidence, frame.shape[1::-1]
+        target.centre = np.clip(sighting.centre, 0, limits)
+        target.size = np.clip((1 - rate) * target.size + rate * sighting.size, target.least_size, limits)
 
     def adapt(
         self, states: Sequence[Target], frames: Sequence[Image], confidences: Sequence[float], *, alone: bool
     ) -> None:
         """Update the templates, in a tracker that does."""
-
-    def _move(self, target: Target, frame: Image, zooms: Floats, scores: Floats, ranks: Floats, boxes: Floats) -> float:
-        """Move `target` to the best of its (scales, N) candidates, and return that one's score."""
-        if len(self.scales) > 1:
-            sizes = target.size * self.scales[:, None, None]
-        else:
-            sizes = np.maximum((boxes[..., 2:] - boxes[..., :2]) / zooms[0], 1e-3)
-        penalties = size_penalty(sizes, target.size, self.penalty)
-        merit = (1 - self.window) * penalties * ranks + self.window * self.hann
-        scale, cell = np.unravel_index(merit.argmax(), merit.shape)
-        best, own = boxes[scale, cell], (scale, cell if len(self.scales) == 1 else 0)
-        rate, limits = self.size_rate * penalties[own] * scores[scale, cell], frame.shape[1::-1]
-        target.centre = np.clip(target.centre + (best[:2] + best[2:]) / 2 / zooms[scale], 0, limits)
-        target.size = np.clip((1 - rate) * target.size + rate * sizes[own], target.least_size, limits)
-        return float(scores[scale, cell])
 
     def complexity(self) -> tuple[int, float]:
         """Parameters and multiply-adds, for `harness profile` and reports."""

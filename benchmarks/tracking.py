@@ -1,0 +1,96 @@
+"""Tracking against plain loops. Usage: python benchmarks/tracking.py OTB_ROOT [neural|harness] [SEQUENCE...]"""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from timing import HARNESS, PEERS, median, row, run
+
+import harness
+from harness.registry import Registry
+from harness.scoring.geometry import overlap
+
+ROOT, PART, *NAMES = sys.argv[1:]
+DATASET = Registry().dataset("otb100", Path(ROOT)).matching(NAMES)
+FRAMES = sum(len(each.boxes) - each.lead_in for each in DATASET.sequences)
+OTB = ("--dataset=otb100", "--root", ROOT, *(f"--sequence={name}" for name in NAMES), "--force")
+IDLE = ("--plugin", Path(__file__).parent.parent / "examples/my_plugin.py", "--tracker=static")
+
+
+def agreement(name: str, frames: int = 8) -> float:
+    """Mean overlap of the fast path's and float32's boxes, when both start each frame from the same state."""
+    from peers.plain_loop import plain_tracker
+
+    from harness.running.setups import resolve
+
+    trackers, overlaps = (resolve(Registry(), [name])[0].build(), plain_tracker(name)), []
+    for sequence in DATASET.sequences:
+        targets = [each.start(sequence.frames.at(0), sequence.boxes[0]) for each in trackers]
+        for index in np.linspace(1, len(sequence.boxes) - 1, frames).astype(int):
+            boxes, before = [], sequence.boxes[index - 1]
+            for tracker, target in zip(trackers, targets, strict=True):
+                target.centre, target.size = before[:2] + before[2:] / 2, before[2:]
+                boxes.append(tracker.step([target], [sequence.frames.at(index)], alone=True)[0].box)
+            overlaps.append(overlap(*np.array(boxes)[:, None])[0])
+    return float(np.mean(overlaps))
+
+
+def bare_backbone_rate(name: str) -> float:
+    import timm
+    import torch
+
+    backbone, image = timm.create_model(name, features_only=True, output_stride=16).eval(), torch.randn(1, 3, 256, 256)
+    with torch.no_grad():
+        stamps = [(backbone(image), time.perf_counter())[1] for _ in range(46)]
+    return 40 / (stamps[-1] - stamps[5])
+
+
+def neural(scratch: Path) -> None:
+    row(
+        "Tracker",
+        "harness (FPS)",
+        "Plain loop (FPS)",
+        "Ratio",
+        "Bare backbone (FPS)",
+        "Ratio",
+        "AUC",
+        "Plain AUC",
+        "Overlap",
+    )
+    for name, backbone in (("tsdtrack", "resnet50"), ("tsdtrack-mobilenetv2", "mobilenetv2_100")):
+        ours = FRAMES / run(*HARNESS, "run", "--tracker", name, *OTB, "--results", scratch).seconds
+        plain = FRAMES / run(sys.executable, PEERS / "plain_loop.py", name, ROOT, scratch / "plain", *NAMES).seconds
+        bare = bare_backbone_rate(backbone)
+        folders = (scratch / "otb100" / name, scratch / "plain")
+        scores = (harness.score(folder, "otb100", ROOT, sequences=NAMES)["value"][0] for folder in folders)
+        row(name, ours, plain, ours / plain, bare, ours / bare, *(f"{each:.3f}" for each in (*scores, agreement(name))))
+
+
+def overhead(scratch: Path) -> None:
+    row("Job", "FPS", "Against", "FPS", "Ratio")
+    ours = FRAMES / median(*HARNESS, "run", *IDLE, *OTB, "--results", scratch).seconds
+    for name in ("idle", "blind"):
+        theirs = FRAMES / median(sys.executable, PEERS / "plain_loop.py", name, ROOT, scratch / name, *NAMES).seconds
+        row("do-nothing tracker", ours, f"got10k, {name}", theirs, ours / theirs)
+    two, one = (
+        FRAMES / run(*HARNESS, "run", "--tracker=csrt", *OTB, "--results", scratch, f"--workers={n}").seconds
+        for n in (2, 1)
+    )
+    row("csrt, two workers", two, "one worker", one, two / one)
+    for count in (2000, 20_000):
+        folder = scratch / str(count)
+        folder.mkdir()
+        (scratch / "frame.jpg").write_bytes(DATASET.sequences[0].frames.files[0].read_bytes())
+        for number in range(count):
+            os.link(scratch / "frame.jpg", folder / f"{number}.jpg")
+        (folder / "boxes.txt").write_text("10,10,40,40\n" * count)
+        cost = run(*HARNESS, "run", *IDLE, "--dataset=folder", "--root", folder, "--results", scratch)
+        print(f"{count} frames in one sequence: {cost.megabytes:.0f} MB")
+
+
+with tempfile.TemporaryDirectory() as temporary:
+    print(f"{len(DATASET.sequences)} sequences, {FRAMES} frames")
+    {"neural": neural, "harness": overhead}[PART](Path(temporary))
