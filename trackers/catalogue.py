@@ -59,7 +59,7 @@ VARIANTS |= {f"{name}-lite": Variant(f"{name}-lite", design.lite()) for name, de
 def _facts(variant: Variant, parameters: Mapping[str, Any]) -> TrackerFacts:
     if parameters["precision"] not in PRECISIONS:
         raise unknown("precision", parameters["precision"], PRECISIONS)
-    for key in ("window", "size_rate", "threshold", "update_rate", "anchor", "calibration", "hold_below"):
+    for key in ("window", "size_rate", "threshold", "update_rate", "anchor", "calibration", "search_below"):
         if not 0 <= parameters.get(key, 0) <= 1:
             raise InputError(f"'{key}' must be between 0 and 1, not {parameters[key]}.")
     return variant.model(parameters["weights"], parameters["backbone"]).facts()

@@ -31,6 +31,10 @@ class Target:
     running_kernel: "Tensor"
     kernel: "Tensor"
     """What is correlated: the first, or a blend of it with the running one."""
+    last_sure: tuple[Floats, Floats]
+    """Its centre and size when confidence was last high."""
+    searches: int = 0
+    """Regions searched since then."""
     stretch: Floats = field(default_factory=lambda: np.ones(2))
     """The reported width and height, over the tracked ones."""
 
@@ -96,12 +100,12 @@ class SiameseTracker(harness.BatchTracker[Target]):
         centre = corner + size / 2
         # Sequences start one at a time, so this batch is always of one.
         (kernel,) = self.runtime.embed([self.template_crop(frame, centre, size, fill)], alone=True)
-        return Target(centre, size, np.minimum(size, SMALLEST_SIDE), fill, kernel, kernel, kernel)
+        return Target(centre, size, np.minimum(size, SMALLEST_SIDE), fill, kernel, kernel, kernel, (centre, size))
 
     def step(
         self, states: Sequence[Target], frames: Sequence[Image], *, alone: bool = False
     ) -> list[harness.Prediction]:
-        sightings = self.look(states, frames, alone=alone)
+        sightings = self.look(states, frames, self.window, alone=alone)
         for target, frame, sighting in zip(states, frames, sightings, strict=True):
             self.move(target, frame, sighting)
         confidences = [sighting.confidence for sighting in sightings]
@@ -112,16 +116,18 @@ class SiameseTracker(harness.BatchTracker[Target]):
         zoom = self.design.target_size / nominal_size(*size)
         return crop(frame, (centre[0], centre[1]), zoom, self.design.template_size, fill)
 
-    def look(self, states: Sequence[Target], frames: Sequence[Image], *, alone: bool) -> list[Sighting]:
+    def look(self, states: Sequence[Target], frames: Sequence[Image], window: float, *, alone: bool) -> list[Sighting]:
         zooms = [self.design.target_size / nominal_size(*target.size) / self.scales for target in states]
         crops = [
             np.stack([crop(frame, tuple(target.centre), each, self.design.search_size, target.fill) for each in zoom])
             for target, frame, zoom in zip(states, frames, zooms, strict=True)
         ]
         proposals = self.runtime.propose([target.kernel for target in states], crops, alone=alone)
-        return [self._choose(*each) for each in zip(states, zooms, *proposals, strict=True)]
+        return [self._choose(window, *each) for each in zip(states, zooms, *proposals, strict=True)]
 
-    def _choose(self, target: Target, zooms: Floats, scores: Floats, ranks: Floats, boxes: Floats) -> Sighting:
+    def _choose(
+        self, window: float, target: Target, zooms: Floats, scores: Floats, ranks: Floats, boxes: Floats
+    ) -> Sighting:
         """Among (scales, N) candidates. Several scales stand in for regressing a size."""
         regressed = len(self.scales) == 1
         sizes = (
@@ -130,7 +136,7 @@ class SiameseTracker(harness.BatchTracker[Target]):
             else target.size * self.scales[:, None, None]
         )
         penalties = size_penalty(sizes, target.size, self.penalty)
-        merit = (1 - self.window) * penalties * ranks + self.window * self.hann
+        merit = (1 - window) * penalties * ranks + window * self.hann
         scale, cell = np.unravel_index(merit.argmax(), merit.shape)
         best, own = boxes[scale, cell], (scale, cell if regressed else 0)
         centre = target.centre + (best[:2] + best[2:]) / 2 / zooms[scale]

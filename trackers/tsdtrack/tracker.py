@@ -1,18 +1,23 @@
-"""TSDTrack's confidence-gated template update."""
+"""TSDTrack's confidence-gated template update, and two additions that the paper does not have."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
 
-from harness.arrays import Image
+from harness.arrays import Floats, Image
 from harness.tracker import Box
 
+from ..siamese.crops import nominal_size
 from ..siamese.models import Variant
 from ..siamese.tracker import SiameseTracker, Sighting, Target
 
 CALIBRATION_PASSES = 3
+FOUND_ABOVE = 0.5
+# Where to search for a lost target, nearest first, in steps of most of a search crop.
+_TILES = 0.7 * np.array(sorted(((x, y) for x in range(-2, 3) for y in range(-2, 3)), key=lambda tile: np.hypot(*tile)))
 
 
 class Update(StrEnum):
@@ -34,7 +39,7 @@ class TSDTrackTracker(SiameseTracker):
         update_rate: float = 0.01,
         anchor: float = 0.5,
         calibration: float = 0.6,
-        hold_below: float = 0.0,
+        search_below: float = 0.3,
         weights: Path | None = None,
         backbone: str | None = None,
         backbone_dir: Path | None = None,
@@ -44,24 +49,7 @@ class TSDTrackTracker(SiameseTracker):
         super().__init__(variant, window, penalty, size_rate, weights, backbone, backbone_dir, precision)
         self.threshold = {Update.NEVER: float("inf"), Update.ALWAYS: -float("inf")}.get(updating, threshold)
         self.update_rate, self.anchor = update_rate, anchor
-        self.calibration, self.hold_below = calibration, hold_below
-
-    def start(self, frame: Image, box: Box) -> Target:
-        """Not in the paper: learn how the user's box differs from the one that the network would draw.
-
-        A template shows the target's scale but not its box, so the network cannot know whether, say, arms count.
-        """
-        target = super().start(frame, box)
-        given = target.size
-        for _ in range(CALIBRATION_PASSES if self.calibration else 0):
-            (sighting,) = self.look([target], [frame], alone=True)
-            target.size = np.clip(sighting.size, given / 2, given * 2)
-        target.stretch = (given / target.size) ** self.calibration
-        return target
-
-    def move(self, target: Target, frame: Image, sighting: Sighting) -> None:
-        if sighting.confidence >= self.hold_below:
-            super().move(target, frame, sighting)
+        self.calibration, self.search_below = calibration, search_below
 
     def adapt(
         self, states: Sequence[Target], frames: Sequence[Image], confidences: Sequence[float], *, alone: bool
@@ -74,3 +62,40 @@ class TSDTrackTracker(SiameseTracker):
         for target, fresh in zip(targets, self.runtime.embed(crops, alone=alone), strict=True):
             target.running_kernel = target.running_kernel.lerp(fresh, self.update_rate)
             target.kernel = target.running_kernel.lerp(target.first_kernel, self.anchor)
+
+    def start(self, frame: Image, box: Box) -> Target:
+        """Addition: learn how the user's box differs from the one that the network would draw.
+
+        A template shows the target's scale but not its box, so the network cannot know whether, say, arms count.
+        """
+        target = super().start(frame, box)
+        given = target.size
+        for _ in range(CALIBRATION_PASSES if self.calibration else 0):
+            (sighting,) = super().look([target], [frame], self.window, alone=True)
+            target.size = np.clip(sighting.size, given / 2, given * 2)
+        target.stretch, target.last_sure = (given / target.size) ** self.calibration, (target.centre, target.size)
+        return target
+
+    def look(self, states: Sequence[Target], frames: Sequence[Image], window: float, *, alone: bool) -> list[Sighting]:
+        """Addition: while confidence is low, also search one more region around where the target was last sure."""
+        sightings = super().look(states, frames, window, alone=alone)
+        for target, sighting in zip(states, sightings, strict=True):
+            if sighting.confidence > FOUND_ABOVE:
+                target.last_sure, target.searches = (sighting.centre, target.size), 0
+        if lost := [index for index, sighting in enumerate(sightings) if sighting.confidence < self.search_below]:
+            scouts = [
+                replace(states[i], centre=self._next_tile(states[i], frames[i]), size=states[i].last_sure[1])
+                for i in lost
+            ]
+            for index, found in zip(lost, super().look(scouts, [frames[i] for i in lost], 0, alone=alone), strict=True):
+                if found.confidence > FOUND_ABOVE:
+                    sightings[index], states[index].size = found, states[index].last_sure[1]
+        return sightings
+
+    def _next_tile(self, target: Target, frame: Image) -> Floats:
+        (centre, size), limits = target.last_sure, frame.shape[1::-1]
+        side = nominal_size(*size) * self.design.search_size / self.design.target_size
+        tiles = np.clip(centre, 0, limits) + _TILES * side
+        in_view = tiles[((tiles > -side / 4) & (tiles < limits + side / 4)).all(1)]
+        target.searches += 1
+        return np.asarray(in_view[(target.searches - 1) % len(in_view)])
