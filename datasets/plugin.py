@@ -84,6 +84,7 @@ def harness_add_datasets() -> list[DatasetSpec]:
             "OTB-2015; the root holds <Sequence>/groundtruth_rect.txt.",
             folders=("OTB100", "OTB2015", "OTB"),
             size=100,
+            family="otb",
             attributes=attributes.OTB,
             attribute_files="att/<sequence>.txt",
         ),

@@ -30,6 +30,8 @@ def output_files(out: Path | None, source: Path) -> tuple[Path, Path]:
     if out is None:
         names = (Path(f"{source.absolute().stem}-tracked{f'-{n}' * (n > 1)}.mp4") for n in itertools.count(1))
         out = next(name for name in names if not name.exists() and not name.with_suffix(".txt").exists())
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder: name the video to write.")
     movie = out if out.suffix.lower() in VIDEO_SUFFIXES else out.with_suffix(".mp4")
     boxes = out if out.suffix.lower() in (".txt", ".csv") else out.with_suffix(".txt")
     if movie.resolve() == source.resolve():

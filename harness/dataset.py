@@ -51,6 +51,11 @@ class Sequence:
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Its name in other toolkits, by protocol."""
 
+    @property
+    def start(self) -> str:
+        """Its first box, in the same words for every copy of a dataset."""
+        return ",".join(f"{value:.1f}" for value in self.boxes[self.lead_in])
+
 
 @dataclass(frozen=True)
 class DatasetSpec:

@@ -1,5 +1,6 @@
 """Reading within limits, and writing that leaves either the old file or the new."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -30,6 +31,18 @@ def decode(data: bytes, name: object) -> str:
 
 def read_text(file: Path, limit: int = limits.FILE_BYTES) -> str:
     return decode(read_bytes(file, limit), file)
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:20]
+
+
+def digest_file(file: Path) -> str:
+    """Empty if there is no such file."""
+    if not file.is_file():
+        return ""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:20]
 
 
 def write_atomically(file: Path, data: bytes) -> None:

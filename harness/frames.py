@@ -45,7 +45,7 @@ def natural_order(name: str) -> list[str | int]:
 
 def visible_entries(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
     """What a folder holds, in natural order and without hidden files; nothing if it is no folder."""
-    names = [entry.name for entry in os.scandir(folder)] if folder.is_dir() else []
+    names = [entry.name for entry in os.scandir(folder) if entry.is_file() or entry.is_dir()] if folder.is_dir() else []
     shown = [name for name in names if not name.startswith((".", "__MACOSX")) and name.lower().endswith(suffixes)]
     return [folder / name for name in sorted(shown, key=natural_order)]
 

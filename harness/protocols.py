@@ -136,6 +136,14 @@ _MATLAB = OnePassRules(
     omits_zero_curves=True,
     edge=1,
 )
+# A dataset with no toolkit of its own: the same scores, but a box at the image's edge counts like any other,
+# and a frame without a box counts for nothing.
+_OWN_FOOTAGE = replace(
+    _MATLAB,
+    success=replace(_MATLAB.success, invalid=Invalid.SIZE, verdict=Verdict.DROP),
+    precision=replace(_MATLAB.precision, invalid=Invalid.SIZE, verdict=Verdict.DROP),
+    norm_precision=replace(_MATLAB.norm_precision, invalid=Invalid.SIZE, verdict=Verdict.DROP),
+)
 _GOT10K = OnePassRules(
     success=Curve(_OVERLAPS, Invalid.NAN, Verdict.DROP),
     precision=Curve(_PIXELS, Invalid.NAN, Verdict.DROP, Summary.POINT, 20),
@@ -175,11 +183,13 @@ PROTOCOLS = {
     for protocol in (
         Protocol(
             "official",
-            "The benchmark's own toolkit. Frames without a valid box miss on success but hit on precision, "
-            "and a lost box is replaced by the one before. VOT regions are rasterised.",
-            _MATLAB,
+            "The benchmark's own toolkit. On OTB, UAV123 and LaSOT, frames without a valid box miss on success but hit "
+            "on precision. A lost box is replaced by the one before. VOT regions are rasterised.",
+            _OWN_FOOTAGE,
             ResetRules(rectangle_inset=1, failure_bound_inset=1, burn_in_within_tag=True),
             {
+                "otb": _MATLAB,
+                "uav": _MATLAB,
                 "lasot": replace(_MATLAB, repair=Repair.EMPTY_OR_ANY_NAN, cuts_extra_rows=True),
                 "trackingnet": _TRACKINGNET,
             },

@@ -11,7 +11,7 @@ from .errors import InputError
 from .files import decode, read_bytes
 
 _COLUMN_NAMES = ({"x", "x0", "x1", "xmin", "left"}, {"y", "y0", "y1", "ymin", "top"}, {"w", "width"}, {"h", "height"})
-_OTHER_CONVENTIONS = {"x2", "xmax", "right", "cx", "xc", "xcenter", "centerx", "xcentre", "centrex"}
+_OTHER_CONVENTIONS = {"x2", "xmax", "xbr", "right", "cx", "xc", "xcenter", "centerx", "xcentre", "centrex"}
 # Below this, Arrow's start-up costs more than its speed saves.
 _ARROW_FROM_BYTES = 4096
 
@@ -37,33 +37,44 @@ def _is_number(text: str) -> bool:
 
 def numbered_rows(data: bytes, name: object) -> Iterator[tuple[int, list[float]]]:
     """Each line's number and values, past any blank lines, comments and header."""
-    order: list[int] | None = None  # counted from the end: the column of pandas' index has no name
-    started, width = False, 0
+    columns: list[int] | None = None
+    started, empty_line = False, 0
     for number, line in enumerate(decode(data, name).splitlines(), 1):
         try:
-            values = list(map(float, line.split(",")))
+            values = list(map(float, line.split(","))) if columns is None else None
         except ValueError:
-            fields = _fields(line)
+            values = None
+        if values is None:
+            fields, place = _fields(line), f"{name}, line {number}"
             if not fields or (started and line.lstrip().startswith("#")):
+                empty_line = empty_line or number * (started and not fields and "," in line)
                 continue
             if not started and not _is_number(fields[0]) and sum(map(_is_number, fields)) < 3:
-                if found := _column_order(fields, f"{name}, line {number}"):
-                    order, width = found
+                columns = _named_columns(line, place) or columns
                 continue
-            if bad := [field for field in fields if not _is_number(field)]:
-                raise InputError(f"{name}, line {number}: '{bad[0][:40]}' is not a number.") from None
-            values = list(map(float, fields))
+            values = _numbers([fields[at] for at in columns if at < len(fields)] if columns else fields, place)
+        if empty_line:
+            raise InputError(
+                f"{name}, line {empty_line}: its fields are empty. Write NaN for no box, or delete the line."
+            )
         started = True
-        yield number, [values[column] for column in order] if order and width <= len(values) <= width + 1 else values
+        yield number, values
 
 
-def _column_order(header: list[str], place: str) -> tuple[list[int], int] | None:
-    """Where x, y, w and h are, and how many columns have names."""
-    words = [word for field in header if (word := re.sub(r"[\W_]", "", field.lower()))]
-    if len(words) < 8 and _OTHER_CONVENTIONS & set(words):
+def _numbers(fields: list[str], place: str) -> list[float]:
+    if bad := [field for field in fields if not _is_number(field)]:
+        raise InputError(f"{place}: '{bad[0][:40]}' is not a number.")
+    return list(map(float, fields))
+
+
+def _named_columns(header: str, place: str) -> list[int] | None:
+    """Where x, y, w and h are."""
+    cells = re.split(r"[,;\t]", header) if re.search(r"[,;\t]", header) else header.lstrip("#% ").split()
+    words = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    if "x4" not in words and (_OTHER_CONVENTIONS & set(words) or {"x0", "x1"} <= set(words)):
         raise InputError(f"{place}: the header says {','.join(words)}, but boxes must be x,y,w,h (top-left and size).")
     found = [next((at for at, word in enumerate(words) if word in names), -1) for names in _COLUMN_NAMES]
-    return None if -1 in found else ([at - len(words) for at in found], len(words))
+    return None if -1 in found else found
 
 
 def _parse_plain(data: bytes) -> Floats | None:
@@ -88,6 +99,8 @@ def _parse_plain(data: bytes) -> Floats | None:
 
 def parse_boxes(data: bytes, name: object) -> Floats:
     """(N, 4) x, y, w, h."""
+    if unnamed := re.match(rb"(,?)0,1,2,3(?=\r?\n)", data):  # pandas' header for an array
+        data = unnamed[1] + b"x,y,w,h" + data[unnamed.end() :]
     if len(data) > _ARROW_FROM_BYTES and data[:1].isdigit() and (boxes := _parse_plain(data)) is not None:
         return boxes
     rows = []

@@ -83,7 +83,7 @@ def _errors(evaluation: Evaluation) -> Section:
     return Section("Errors", "", [Table(Sheet("Where trackers failed", ["Tracker", "Sequence", "Error"], rows))])
 
 
-def _command(evaluations: Sequence[Evaluation], out: Path) -> str:
+def report_command(evaluations: Sequence[Evaluation], out: Path) -> str:
     first = evaluations[0]
     words = ["harness", "report", *(str(each.path) for evaluation in evaluations for each in evaluation.sets)]
     if len(evaluations) == 1:
@@ -102,7 +102,7 @@ def _described(facts: dict[str, Any]) -> Cell:
     return Cell("; ".join(f"{key}: {value}" for key, value in shown.items()))
 
 
-def provenance_chapter(evaluations: Sequence[Evaluation], out: Path) -> Chapter:
+def provenance_chapter(evaluations: Sequence[Evaluation], command: str) -> Chapter:
     rows = []
     for evaluation in evaluations:
         for each in evaluation.sets:
@@ -118,4 +118,4 @@ def provenance_chapter(evaluations: Sequence[Evaluation], out: Path) -> Chapter:
         f"Scored by tsdtrack-harness {version('tsdtrack-harness')} with NumPy {np.__version__}. This makes the "
         "report again:"
     )
-    return Chapter("Provenance", [], [Section("Runs and versions", text, [Table(sheet)], _command(evaluations, out))])
+    return Chapter("Provenance", [], [Section("Runs and versions", text, [Table(sheet)], command)])

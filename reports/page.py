@@ -13,7 +13,7 @@ from harness.scoring.evaluation import Evaluation
 
 from .blocks import Picture
 from .canvas import drawing
-from .chapters import dataset_chapter, provenance_chapter
+from .chapters import dataset_chapter, provenance_chapter, report_command
 from .paper_tables import paper_chapters
 from .ranking import Rescored
 from .styles import assign_styles
@@ -27,13 +27,15 @@ def _slug(title: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:70]
 
 
-def write_report(evaluations: Sequence[Evaluation], out: Path, *, papers_first: bool = False) -> Path:
+def write_report(evaluations: Sequence[Evaluation], out: Path, reproduced_by: str = "") -> Path:
+    """`reproduced_by` is the `harness reproduce` command, if that made them: the papers' tables then come first."""
     styles = assign_styles(each.label for evaluation in evaluations for each in evaluation.trackers)
     rescored, timelines = [Rescored(each) for each in evaluations], dict[str, Any]()
     with drawing():
         datasets = [dataset_chapter(each, styles, timelines) for each in rescored]
     papers = paper_chapters(rescored)
-    chapters = [*(papers + datasets if papers_first else datasets + papers), provenance_chapter(evaluations, out)]
+    closing = provenance_chapter(evaluations, reproduced_by or report_command(evaluations, out))
+    chapters = [*(papers + datasets if reproduced_by else datasets + papers), closing]
     loader = FileSystemLoader(Path(__file__).parent / "templates")
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -4,8 +4,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isnan, nan
+from pathlib import Path
 
-from harness.dataset import RESET_SUFFIX, name_key
+from harness.dataset import RESET_SUFFIX, name_key, usual_root
 from harness.scoring import table as score_tables
 from harness.scoring.evaluation import Evaluation, TrackerScores
 from harness.scoring.tallies import Metric
@@ -18,23 +19,20 @@ from .ranking import Rescored
 
 TUNED, SCRATCH = "\N{DAGGER}", "\N{DOUBLE DAGGER}"
 _DETAILS = {"hours": "training hours", "parameters": "parameters", "gflops": "gflops"}
+SAME_METHOD = {"weights", "backbone_dir", "calibration", "search_below"}
+"""Parameters whose change leaves a tracker the paper's own."""
 _EMPTY = Cell("", nan)
 
 
 def _results_for(row: Row, evaluation: Evaluation | None) -> TrackerScores | None:
-    """By label; else the same tracker with other weights, which is how full-size models are run."""
-    trackers, names = (
-        evaluation.trackers if evaluation else [],
-        {name_key(row.tracker or row.name), name_key(row.name)},
-    )
-    exact = [each for each in trackers if name_key(each.label) in names]
-    retrained = [each for each in trackers if row.tracker and each.label.startswith(f"{row.tracker}@")]
-    only_files = [
-        e
-        for e in retrained
-        if all(p.startswith(("weights=", "backbone_dir=")) for p in e.label.partition("@")[2].split(","))
-    ]
-    return next(iter(exact + only_files), None)
+    """The row's tracker with the user's own weights if it was run so, and otherwise as it is shipped."""
+    names, fitting = {name_key(row.tracker or row.name), name_key(row.name)}, []
+    for each in evaluation.trackers if evaluation else []:
+        name, _, changes = each.label.partition("@")
+        keys = {change.partition("=")[0] for change in changes.split(",") if change}
+        if name_key(name) in names and keys <= SAME_METHOD:
+            fitting.append((("weights" in keys, len(keys)), each))
+    return max(fitting, key=lambda pair: pair[0])[1] if fitting else None
 
 
 def _metric(column: Column, evaluation: Evaluation) -> Metric:
@@ -103,6 +101,8 @@ class Filled:
     def _name(self, row: Row) -> Cell:
         found = next(filter(None, (_results_for(row, each) for each in self.sources.values())), None)
         details = found.results.record.details if found and found.results.record else {}
+        if found and "@" in found.label:
+            self.marks[f"{row.name} is measured with {found.label}."] = None
         if "training hours" in details and any(column.metric == "hours" for column in self.table.columns):
             self.marks[
                 f"{row.name} here: {details['pairs seen']:,} pairs on {details['training hardware']}, "
@@ -125,6 +125,10 @@ class Filled:
         words += ["--reset"] * folder.endswith(RESET_SUFFIX) + ["--protocol", self.table.protocol] * (
             self.table.protocol != "official"
         )
+        if source and source.dataset.root and source.dataset.root != usual_root(source.dataset.spec):
+            words += ["--root", str(source.dataset.root)]
+        if stored := next((each.path.parent.parent for each in self.everywhere[0].sets if each.record), None):
+            words += ["--results", str(stored)] * (stored != Path("results"))
         words += ["--set", "weights=FILE"] * (row.tracker.startswith("siam") and not row.lite)
         return Cell(shlex.join(words), look="command")
 

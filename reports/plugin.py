@@ -1,5 +1,7 @@
 """Registers the HTML report, `harness report` and `harness reproduce`."""
 
+import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,7 +32,7 @@ def report(
     from harness.scoring.selection import Selection
 
     selection = Selection(result_dirs or (), dataset, root, results, sequence or (), protocol, common, plugin or ())
-    _finish(selection.evaluate(), out or results / "report.html", papers_first=False)
+    _finish(selection.evaluate(), out or results / "report.html")
 
 
 def reproduce(
@@ -58,16 +60,18 @@ def reproduce(
         for step in steps:
             protocol, resources = PROTOCOLS[step.protocol], Resources(workers, device=device, ray=ray)
             stored = Run(step.setups, step.dataset, protocol, results, resources=resources).execute()
-            evaluations.append(evaluate(step.dataset, stored, protocol))
-        _finish(evaluations, out or results / "report.html", papers_first=True)
+            evaluations.append(evaluate(step.dataset, [*stored, *step.added_results(results)], protocol))
+        out, data = out or results / "report.html", os.environ.get("HARNESS_DATA")
+        command = shlex.join(["harness", "reproduce", "--results", str(results), "--out", str(out)])
+        _finish(evaluations, out, f"HARNESS_DATA={shlex.quote(data)} {command}" if data else command)
 
 
-def _finish(evaluations: Sequence["Evaluation"], out: Path, *, papers_first: bool) -> None:
+def _finish(evaluations: Sequence["Evaluation"], out: Path, reproduced_by: str = "") -> None:
     from harness.cli.output import exit_if_failed
 
     from .page import write_report
 
-    print(f"Report: {write_report(evaluations, out, papers_first=papers_first).absolute()}")
+    print(f"Report: {write_report(evaluations, out, reproduced_by).absolute()}")
     exit_if_failed(evaluations)
 
 

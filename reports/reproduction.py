@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness import InputError
 from harness.dataset import RESET_SUFFIX, Dataset, usual_root
+from harness.frames import visible_entries
 from harness.logs import log
 from harness.machine import usable_cores
 from harness.protocols import PROTOCOLS
@@ -30,6 +31,13 @@ class Step:
         folder = results / folder_name(self.dataset.folder) / folder_name(setup.label)
         done = ResultSet(folder).index(self.dataset) if folder.is_dir() else {}
         return sum(len(each.boxes) for each in self.dataset.sequences if each.name not in done)
+
+    def added_results(self, results: Path) -> list[ResultSet]:
+        """Complete results that the user put beside the planned ones, such as a full-size baseline's."""
+        planned = {folder_name(setup.label) for setup in self.setups}
+        entries = visible_entries(results / folder_name(self.dataset.folder))
+        sets = (ResultSet(each) for each in entries if each.name not in planned and each.is_dir())
+        return [each for each in sets if len(each.index(self.dataset)) == len(self.dataset.sequences)]
 
 
 def datasets_at_hand(registry: Registry) -> dict[str, Dataset]:

@@ -53,7 +53,7 @@ def _confidence(tracker: TrackerScores, sequence: Sequence) -> str:
             sequence.boxes
         ):
             # A score that is no probability is shown relative to its largest value.
-            return _pack(_padded(values, len(sequence.boxes)) / max(np.nanmax(values, initial=1), 1))
+            return _pack(_padded(values, len(sequence.boxes)) / np.nanmax(values, initial=1))
     return ""
 
 

@@ -15,6 +15,11 @@ class Format(StrEnum):
     LATEX = "latex"
 
 
+def _expanded(path: Path) -> Path:
+    """A shell leaves the tilde in `--results=~/runs`."""
+    return Path(path).expanduser()
+
+
 DEFAULT_RESULTS = Path("results")
 
 Trackers = Annotated[
@@ -29,7 +34,7 @@ Settings = Annotated[
     Option("--set", metavar="[TRACKER:]KEY=VALUE", help="Change a parameter. Repeat a key to sweep it."),
 ]
 ProtocolName = Annotated[str, Option("--protocol", metavar="NAME", help="official, pysot, got10k or pytracking.")]
-Results = Annotated[Path, Option(metavar="DIR", help="Where runs are stored.")]
+Results = Annotated[Path, Option(metavar="DIR", callback=_expanded, help="Where runs are stored.")]
 ResultDirs = Annotated[
     list[Path] | None,
     Argument(

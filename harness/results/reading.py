@@ -42,7 +42,11 @@ class ResultSet:
             raise InputError(f"The results {path} do not exist.")
         self._zip = None if path.is_dir() else self._open_zip()
         self.members = sorted(self._list())
-        record = self.read(RUN_FILE) if RUN_FILE in self.members else b""
+        # A zipped folder has its files one level down.
+        pattern = f"([^/]+/)?{RUN_FILE}" if self._zip else RUN_FILE
+        run_file = next((member for member in self.members if re.fullmatch(pattern, member)), "")
+        self._receipts = run_file.removesuffix(RUN_FILE) + f"{RECEIPTS}/"
+        record = self.read(run_file) if run_file else b""
         self.record = RunRecord.decode(record, path / RUN_FILE)
         own_name = path.stem if self._zip else Path(os.path.normpath(path.absolute())).name
         self.label = self.record.label if self.record and folder_name(self.record.label) == own_name else own_name
@@ -95,14 +99,17 @@ class ResultSet:
         return parse_values(self.read(member), self.where(member))
 
     @cached_property
+    def receipts(self) -> list[Receipt]:
+        names = (member for member in self.members if self.record and member.startswith(self._receipts))
+        return list(filter(None, (Receipt.decode(self.read(member), self.where(member)) for member in names)))
+
+    @cached_property
     def failures(self) -> dict[str, str]:
         """The error of each sequence on which the tracker failed."""
-        names = (member for member in self.members if self.record and member.startswith(f"{RECEIPTS}/"))
-        receipts = (Receipt.decode(self.read(member), self.where(member)) for member in names)
-        return {receipt.sequence: receipt.error for receipt in receipts if receipt and receipt.error}
+        return {receipt.sequence: receipt.error for receipt in self.receipts if receipt.error}
 
     def index(self, dataset: Dataset) -> dict[str, SequenceFiles]:
-        """The files of each sequence that has boxes here."""
+        """The files of each sequence that has all its boxes here."""
         names = {name_key(name): each.name for each in dataset.sequences for name in each.aliases.values()}
         names |= {name_key(each.name): each.name for each in dataset.sequences}
         # A VOT workspace keeps other experiments beside the one that is scored.
@@ -125,7 +132,8 @@ class ResultSet:
                 name, repetition = owner
                 if (other := found[name].boxes.setdefault(repetition, member)) != member:
                     raise InputError(f"{self.path} has two files for {name}: {other} and {member}. Keep one.")
-        return {name: files for name, files in found.items() if files.boxes}
+        unfinished = self.record.unfinished if self.record else ()
+        return {name: files for name, files in found.items() if files.boxes and name not in unfinished}
 
 
 def _owner(key: str, names: dict[str, str], suffix: str) -> tuple[str, int] | None:

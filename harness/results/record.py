@@ -1,6 +1,7 @@
 """What a run stores about itself, beside its boxes."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
@@ -45,6 +46,10 @@ class RunRecord(_Stored):
     experiment: str
     sequences: list[str]
     """All that were ever asked for."""
+    unfinished: list[str] = field(default_factory=list)
+    """Sequences that still lack some of their repetitions."""
+    dependencies: dict[str, str] = field(default_factory=dict)
+    """The digest of each of the user's files that the tracker was seen to read."""
     plugins: list[str] = field(default_factory=list)
     tuned_on: list[str] = field(default_factory=list)
     details: dict[str, str | float] = field(default_factory=dict)
@@ -52,6 +57,15 @@ class RunRecord(_Stored):
     single_stream_fps: float | None = None
     """From a separate pass, where the run was batched."""
     environment: dict[str, str] = field(default_factory=dict)
+
+    def changed_since(self, others: Iterable["RunRecord | None"]) -> bool:
+        """Whether a later run of this tracker, such as another point of a sweep, had other source."""
+        return any(
+            other.identity["source"] != self.identity["source"]
+            and other.environment["date"] >= self.environment["date"]
+            for other in others
+            if other and other.tracker == self.tracker
+        )
 
 
 @dataclass(kw_only=True)
@@ -62,6 +76,8 @@ class Receipt(_Stored):
     repetition: int
     inputs: str
     """A digest of the annotations, the frames and the rules that the run used."""
+    start: str = ""
+    """`Sequence.start`, by which scoring tells that the boxes are of other footage."""
     files: dict[str, str] = field(default_factory=dict)
     """The digest of each file written, boxes first."""
     error: str | None = None

@@ -1,8 +1,7 @@
 """One tracker's results folder during a run: locked, written atomically, and never silently overwritten."""
 
-import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats
 from ..dataset import Experiment
-from ..errors import InputError
-from ..files import read_bytes, write_atomically
+from ..errors import InputError, listing
+from ..files import digest, digest_file, read_bytes, write_atomically
 from ..logs import log
 from ..tables import format_rows, numbered_rows
 from .record import RECEIPTS, RUN_FILE, Receipt, RunRecord
@@ -40,10 +39,12 @@ class Slot(NamedTuple):
     """The sequence's name in file names, which follows the protocol."""
     repetition: int
     inputs: str
+    start: str
 
 
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:20]
+def _changes(earlier: RunRecord, now: RunRecord) -> list[str]:
+    parts = [f"its {key}" for key, value in now.identity.items() if earlier.identity.get(key) != value]
+    return parts + [file for file, value in earlier.dependencies.items() if digest_file(Path(file)) != value]
 
 
 class RunFolder:
@@ -73,16 +74,22 @@ class RunFolder:
     def _adopt_or_set_aside(self) -> None:
         file, record = self.path / RUN_FILE, self.record
         earlier = RunRecord.decode(read_bytes(file), file) if file.is_file() else None
-        if earlier and earlier.identity == record.identity:
+        changed = _changes(earlier, record) if earlier else []
+        if earlier and not changed:
             record.sequences = list(dict.fromkeys(earlier.sequences + record.sequences))
             record.batched, record.single_stream_fps = earlier.batched, earlier.single_stream_fps
             record.environment, record.details = earlier.environment, earlier.details | record.details
+            record.dependencies, record.unfinished = earlier.dependencies, earlier.unfinished
         elif self.path.is_dir() and any(not entry.name.startswith(".") for entry in self.path.iterdir()):
-            changed = [key for key, value in record.identity.items() if earlier and earlier.identity.get(key) != value]
-            reason = f"its {' and '.join(changed)} changed" if changed else "its folder holds results of unknown origin"
+            reason = f"{listing(changed)} changed" if changed else "its folder holds results of unknown origin"
             log.warning("%s: %s. The earlier results are kept in %s", record.label, reason, self.attic)
             self.attic.parent.mkdir(parents=True, exist_ok=True)
             self.path.rename(self.attic)
+
+    def add_dependencies(self, files: Iterable[str]) -> None:
+        known = self.record.dependencies
+        known |= {file: found for file in files if file not in known and (found := digest_file(Path(file)))}
+        self.save_record()
 
     def save_record(self) -> None:
         write_atomically(self.path / RUN_FILE, self.record.encode())
@@ -141,7 +148,12 @@ class RunFolder:
 
     def _write_receipt(self, slot: Slot, files: dict[str, str], error: str | None = None) -> None:
         receipt = Receipt(
-            sequence=slot.sequence, repetition=slot.repetition, inputs=slot.inputs, files=files, error=error
+            sequence=slot.sequence,
+            repetition=slot.repetition,
+            inputs=slot.inputs,
+            start=slot.start,
+            files=files,
+            error=error,
         )
         write_atomically(self._receipt_file(slot), receipt.encode())
 

@@ -9,10 +9,11 @@ import numpy as np
 from ..arrays import Floats
 from ..dataset import Dataset, Experiment, Sequence
 from ..errors import InputError, listing
+from ..files import digest
 from ..frames import Frames, Images, VideoFile
 from ..logs import log
 from ..protocols import Protocol, ResetRules
-from ..results.writing import RunFolder, Slot, Track, digest
+from ..results.writing import RunFolder, Slot, Track
 from ..scoring import regions
 from .setups import Setup
 
@@ -33,6 +34,7 @@ class Course:
     size: tuple[int, int] | None
     resets: ResetRules | None
     annotations: Floats
+    first_box: str
 
     @cached_property
     def inputs(self) -> str:
@@ -43,7 +45,7 @@ class Course:
         return digest(repr(facts).encode() + np.ascontiguousarray(self.annotations, float).tobytes())
 
     def slot(self, repetition: int) -> Slot:
-        return Slot(self.name, self.stem, repetition, self.inputs)
+        return Slot(self.name, self.stem, repetition, self.inputs, self.first_box)
 
 
 def problems(dataset: Dataset) -> Iterator[str]:
@@ -70,7 +72,18 @@ def courses(dataset: Dataset, protocol: Protocol) -> list[Course]:
         truth = regions.of_sequence(sequence)[start:] if resets else sequence.boxes[start : start + 1]
         stem, length = sequence.aliases.get(protocol.name, sequence.name), sequence.frames.count() - start
         annotations = truth if resets else sequence.boxes
-        return Course(sequence.name, stem, sequence.frames, start, length, truth, sequence.size, resets, annotations)
+        return Course(
+            sequence.name,
+            stem,
+            sequence.frames,
+            start,
+            length,
+            truth,
+            sequence.size,
+            resets,
+            annotations,
+            sequence.start,
+        )
 
     return [course(sequence) for sequence in dataset.sequences]
 
@@ -91,16 +104,26 @@ class Ledger:
     def newly_due(self, course: Course) -> list[int]:
         """Repetitions to run that no earlier call has returned."""
         most, due = self._most_repetitions(course), []
-        for repetition in range(1, most + 1):
+        # Those that are not wanted are looked at too, which clears any left by another protocol.
+        for repetition in range(1, max(most, ResetRules.repetitions if course.resets else 1) + 1):
             opening = {self.digests.get((course.name, number + 1)) for number in range(FIRST_REPETITIONS)}
-            wanted = repetition <= FIRST_REPETITIONS or (None not in opening and len(opening) > 1)
+            wanted = repetition <= most and (
+                repetition <= FIRST_REPETITIONS or (None not in opening and len(opening) > 1)
+            )
             if (course.name, repetition) not in self.digests:
-                # Asked even when not wanted, which clears repetitions that are out of date.
                 done = self.folder.finished(course.slot(repetition), redo=self.redo)
                 if wanted:
                     self.digests[course.name, repetition] = done
                     due += [] if done else [repetition]
+        self._note_unfinished(course.name, most)
         return due
+
+    def _note_unfinished(self, name: str, most: int) -> None:
+        waiting = most > 1 and any(self.digests.get((name, number + 1), "") is None for number in range(most))
+        unfinished = self.folder.record.unfinished
+        if waiting != (name in unfinished):
+            unfinished.append(name) if waiting else unfinished.remove(name)
+            self.folder.save_record()
 
     def finish(self, course: Course, repetition: int, track: Track, *, timed: bool) -> None:
         self.digests[course.name, repetition] = self.folder.write(course.slot(repetition), track, timed=timed)

@@ -55,6 +55,10 @@ class Sized(NamedTuple):
     multiply_adds: float
 
 
+class Used(NamedTuple):
+    files: list[str]
+
+
 class Hungry(NamedTuple):
     """Asks for a task; the reply is one, or None."""
 
@@ -90,4 +94,4 @@ class Returned(NamedTuple):
     value: object
 
 
-Message = Returned | Ready | Sized | Hungry | Advanced | Finished | Failed | Died
+Message = Returned | Ready | Sized | Used | Hungry | Advanced | Finished | Failed | Died

@@ -115,7 +115,7 @@ def _groups(ledgers: list[Ledger]) -> list[list[Ledger]]:
 
 def _environment(resources: Resources) -> dict[str, str]:
     facts = {
-        "date": time.strftime("%Y-%m-%d %H:%M"),
+        "date": time.strftime("%Y-%m-%d %H:%M:%S"),
         "hardware": "a Ray cluster" if resources.ray else describe_hardware(),
         "threads": str(resources.threads),
         "python": platform.python_version(),

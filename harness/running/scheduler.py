@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cloudpickle
 
 from .backlog import Backlog
-from .messages import Advanced, Briefing, Died, Failed, Finished, Hungry, Ready, Sized
+from .messages import Advanced, Briefing, Died, Failed, Finished, Hungry, Ready, Sized, Used
 from .processes import Worker
 
 
@@ -72,6 +72,9 @@ class Scheduler:
                     backlog.ready(number, message)
                 elif isinstance(message, Sized):
                     backlog.note_size(message)
+                elif isinstance(message, Used):
+                    for ledger in backlog.ledgers:
+                        ledger.folder.add_dependencies(message.files)
                 elif isinstance(message, Advanced):
                     self.advance(message.frames)
                 elif isinstance(message, Finished | Failed):

@@ -11,9 +11,10 @@ from pathlib import Path
 from ..errors import InputError
 from ..loading import import_file
 from ..logs import show_messages
+from .dependencies import Dependencies
 from .drivers import Driver
 from .engine import Engine, format_error
-from .messages import Briefing, Died, Hungry, Message, Returned, Task
+from .messages import Briefing, Died, Finished, Hungry, Message, Ready, Returned, Task, Used
 from .watchdog import Watchdog
 
 _SIGNAL_ON_PARENT_DEATH = 1
@@ -27,9 +28,14 @@ def main() -> None:
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr
+    if os.name == "posix":  # a tracker's own child would hold the pipe open, and hide this process's death
+        os.register_at_fork(after_in_child=lambda: os.dup2(2, outbox.fileno()))
     show_messages()
+    dependencies = Dependencies()
 
     def send(message: Message) -> None:
+        if isinstance(message, Ready | Finished) and (files := dependencies.new()):
+            pickle.dump(Used(files), outbox)
         pickle.dump(message, outbox)
         outbox.flush()
 

@@ -27,6 +27,7 @@ class TrackerScores:
     files: dict[str, SequenceFiles]
     scores: Scores
     nan_rows: int
+    cut_rows: int
 
     @property
     def label(self) -> str:
@@ -98,22 +99,24 @@ def evaluate(
         _check_complete(each, indexes[each], dataset)
     scorer, attributes = scorer_for(dataset, protocol), attributes_of(dataset)
 
-    def measure_all(sequence: Sequence) -> list[tuple[Tallies, int]]:
+    def measure_all(sequence: Sequence) -> list[tuple[Tallies, int, int]]:
         measure, measured = scorer.prepare(sequence), []
         for each in complete:
             files = indexes[each][sequence.name]
-            tallies, nan_rows, *_ = measure(each, files.repetitions)
-            measured.append((tallies | {(ALL, "fps"): _speed(each, files, scorer.mean_of_rates)}, nan_rows))
+            tallies, nan_rows, *_, cut_rows = measure(each, files.repetitions)
+            measured.append((tallies | {(ALL, "fps"): _speed(each, files, scorer.mean_of_rates)}, nan_rows, cut_rows))
         return measured
 
     with ThreadPoolExecutor(usable_cores()) as pool:
         by_tracker = zip(*pool.map(measure_all, dataset.sequences), strict=True)
     trackers = []
     for each, measured in zip(complete, by_tracker, strict=True):
-        tallies, nan_rows = map(list, zip(*measured, strict=True))
+        tallies, nan_rows, cut_rows = map(list, zip(*measured, strict=True))
         if isinstance(scorer, ResetScorer) and scorer.rules.weighs_tags:
             weigh_by_tags(tallies)
-        trackers.append(TrackerScores(each, indexes[each], Scores(tallies, attributes.members), sum(nan_rows)))
+        trackers.append(
+            TrackerScores(each, indexes[each], Scores(tallies, attributes.members), sum(nan_rows), sum(cut_rows))
+        )
     trackers.sort(key=lambda tracker: -np.nan_to_num(tracker.scores.value(scorer.metrics[0])))
     return Evaluation(
         dataset, protocol, scorer, attributes, sets, trackers, failed, len(dataset.sequences) < len(names)
@@ -132,7 +135,14 @@ def no_labels(dataset: Dataset) -> str:
 
 def _check_complete(results: ResultSet, index: dict[str, SequenceFiles], dataset: Dataset) -> None:
     missing, total = ([each.name for each in dataset.sequences if each.name not in index], len(dataset.sequences))
-    if len(missing) == total:
+    starts = {each.name: each.start for each in dataset.sequences} if results.receipts else {}
+    for receipt in results.receipts:
+        if receipt.start and starts.get(receipt.sequence, receipt.start) != receipt.start:
+            raise InputError(
+                f"{results.path} tracked {receipt.sequence} from the box {receipt.start}, but under this root it "
+                f"starts at {starts[receipt.sequence]}. Pass the --root that it ran on, or run it again."
+            )
+    if len(missing) == total and not results.record:
         raise InputError(f"{results.path} holds no results for {dataset.spec.name}, such as {missing[0]}.txt.")
     if missing:
         raise InputError(

@@ -105,7 +105,8 @@ class OnePassScorer(Scorer):
                     stored, sequence, name, keep_lead_in=rules.keeps_lead_in, cut_extra_rows=rules.cuts_extra_rows
                 )
                 with np.errstate(all="ignore"):
-                    runs.append(self.measure_boxes(boxes, truth_of(len(boxes)), name))
+                    measured = self.measure_boxes(boxes, truth_of(len(boxes)), name)
+                runs.append(measured._replace(cut_rows=max(len(stored) - len(sequence.boxes) - sequence.trimmed, 0)))
             return runs[0] if len(runs) == 1 else _average(runs)
 
         return measure

@@ -17,6 +17,7 @@ class Measurement(NamedTuple):
     """Of the first repetition, for each of the sequence's last frames; NaN where none is scored."""
     boxes: Floats
     """Likewise."""
+    cut_rows: int = 0
 
 
 Measure = Callable[[ResultSet, list[str]], Measurement]

@@ -4,9 +4,10 @@ from collections import abc, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..dataset import RESET_SUFFIX, Dataset
-from ..errors import InputError
+from ..dataset import RESET_SUFFIX, Dataset, Experiment
+from ..errors import InputError, listing
 from ..frames import visible_entries
+from ..logs import log
 from ..protocols import protocol_named
 from ..registry import Registry
 from ..results.reading import ResultSet, folder_name, open_results
@@ -41,11 +42,14 @@ class Selection:
             if not name:
                 raise InputError(f"{each.path} does not say what it was run on: pass --dataset NAME --root DIR.")
             if self.paths or not each.record or each.record.dataset == name.lower() or not self.dataset:
-                added_resets = bool(each.record) and each.path.parent.name.endswith(RESET_SUFFIX)
-                groups[name, added_resets].append(each)
+                groups[name, bool(each.record and each.record.experiment == Experiment.RESET)].append(each)
         if not groups:
             wanted = f" for {self.dataset}" if self.dataset else ""
             raise InputError(f"There are no results{wanted} under {self.results}. Make some with `harness run`.")
+        for name, _ in list(groups):
+            # Another toolkit's results cannot say which experiment they are of: they go with our own.
+            if (name, True) in groups and not any(each.record for each in groups[name, False]):
+                groups[name, True] += groups.pop((name, False))
         return groups
 
     def _stored(self) -> list[Path]:
@@ -69,6 +73,9 @@ class Selection:
             raise InputError(f"The dataset '{name}' came from a plugin: pass --plugin {' --plugin '.join(files)}.")
         dataset = registry.dataset(name, self.root or remembered).matching(self.sequences)
         if len(records) == len(sets):  # runs on a few sequences are scored on those
-            asked = dataset.only(sequence for record in records for sequence in record.sequences)
+            names = {sequence for record in records for sequence in record.sequences}
+            asked = dataset.only(names)
+            if not self.sequences and (elsewhere := names - {each.name for each in asked.sequences}):
+                log.warning("Not scored, since they are not under %s: %s.", dataset.root, listing(sorted(elsewhere)))
             dataset = asked if asked.sequences else dataset
         return dataset.with_resets() if resets else dataset

@@ -56,12 +56,16 @@ def incomplete(errors: dict[str, str]) -> str:
 def remarks(evaluation: Evaluation, tracker: TrackerScores) -> Iterator[str]:
     if tracker.nan_rows:
         yield f"{tracker.nan_rows:,} NaN rows"
+    if tracker.cut_rows:
+        yield f"{tracker.cut_rows:,} rows past the ends of sequences were cut"
     if any(tuned := evaluation.tuned(tracker)):
         lead = evaluation.scorer.metrics[0]
         rest = float(tracker.scores.values(lead, ALL, 1.0 - np.array(tuned)))
         others = f" ({lead.title} on the other {tuned.count(False)}: {rest:.3f})"
         yield f"tuned on {'all' if all(tuned) else sum(tuned)} of these sequences{'' if all(tuned) else others}"
     record = tracker.results.record
+    if record and record.changed_since(each.record for each in evaluation.sets):
+        yield "made with other code than a later run of the same tracker"
     if record and record.protocol != evaluation.protocol.name and record.experiment == "reset":
         yield f"run with the resets of the {record.protocol} protocol"
 

@@ -86,7 +86,9 @@ def test_a_change_reruns_and_keeps_the_old_results(cli, clips, change):
     write("helper.py", "STEP = 1")
     write("given.bin", "1")
     write("named.pth", "1")
-    body = "import helper\nreturn np.add(self.box, helper.STEP * int(open('named.pth').read()))"
+    body = (
+        "helper = __import__('hel' + 'per')\nreturn np.add(self.box, helper.STEP * int(open('named.' + 'pth').read()))"
+    )
     command = ("run", "--tracker", write_tracker(body), *clips, "--set", "weights=given.bin", "--sequence=a")
     cli(*command)
     before = box_files(next(Path("results/folder").glob("Mine*")))
@@ -150,6 +152,7 @@ def test_a_full_disk_is_named_and_resumed(cli, clips, monkeypatch):
         ("return 3.0", ("returned 3.0",)),
         ("time.sleep(600)", ("hung", "mine.py")),
         ("__import__('ctypes').string_at(0)", ("SIGSEGV", "mine.py")),
+        ("os.fork() and os.abort(); time.sleep(600)", ("SIGABRT",)),
         ("os._exit(0)", ("exited with code 0",)),
         ("raise SystemExit", ("SystemExit",)),
     ],
@@ -288,3 +291,23 @@ def test_names_cannot_leave_the_results_folder(cli, clips, tmp_path):
 def test_results_of_format_1_still_open(cli):
     table = harness.score(results=REPOSITORY / "tests/harness/format-1")
     assert table.query("subset == 'all'")["value"].tolist()[:2] == pytest.approx([0.0619048, 0.0625], abs=1e-6)
+
+
+def test_a_file_that_the_tracker_writes_is_no_dependency(cli, clips):
+    command = ("run", "--tracker", write_tracker("open('debug.json', 'a').write('.')\nreturn self.box"), *clips)
+    cli(*command)
+    assert "Nothing to run" in cli(*command).err
+
+
+def test_a_sweep_point_from_older_code_is_marked(cli, clips):
+    cli("run", "--tracker", write_tracker(), *clips, "--set=shift=1")
+    cli("run", "--tracker", write_tracker(NOISY), *clips)
+    assert "made with other code" in cli("score").out
+
+
+def test_results_are_not_scored_against_other_footage(cli, clips):
+    cli("run", "--tracker", write_tracker(), *clips)
+    shutil.make_archive("Mine", "zip", MINE.parent, "Mine")
+    assert "3 of 3" in cli("score", "Mine.zip").out
+    write("clips/a/groundtruth.txt", "1,2,3,4\n" * 6)
+    assert "tracked a from the box 10.0,20.0,16.0,12.0" in cli("score", code=2).err

@@ -116,6 +116,13 @@ def test_lasot_alone_cuts_extra_rows(cli):
     assert harness.score("mine", "lasot", "lasot")["value"][0] == pytest.approx(0.8 * 20 / 21)
 
 
+def test_own_footage_may_touch_the_edge_or_lose_its_target():
+    truth = [[0, 0, 9, 9], [0, 5, 9, 9], [np.nan] * 4, [0, 0, 0, 0]]
+    write_rows("clip/groundtruth.txt", truth)
+    write_rows("mine/clip.txt", [truth[0], *[[50, 50, 9, 9]] * 3])
+    assert harness.score("mine", "folder", "clip")["value"][:2].tolist() == pytest.approx([10 / 21, 0.5])
+
+
 def test_attributes_without_labels_are_derived(cli, perfect):
     table = harness.score("mine", "otb100", "otb").query("metric == 'success'").set_index("subset")
     assert table.loc["LR", ["value", "note"]].tolist() == [pytest.approx(20 / 21), "derived attribute"]

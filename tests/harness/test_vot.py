@@ -1,4 +1,6 @@
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +86,22 @@ def test_repetitions(cli, body, protocol, repetitions):
     cli(*command)
     assert len(list(Path("results/vot2019/Mine/baseline/ball").glob("*.txt"))) == repetitions
     assert "Nothing to run" in cli(*command).err
+
+
+def test_repetitions_are_all_there_and_all_of_one_protocol(cli):
+    write_vot(5)
+    body = """
+        if os.path.exists("results/vot2019/Mine/receipts/ball_004.json") and os.path.exists("stop"):
+            os.kill(os.getppid(), 9)
+        return np.add(self.box, random.random())
+    """
+    tracker = write_tracker(body)
+    write("stop", "")
+    subprocess.run([sys.executable, "-m", "harness", "run", "--tracker", tracker, *VOT, "--workers=1"], check=False)
+    assert "lacks ball" in cli("score", code=2).err
+    Path("stop").unlink()
+    cli("run", "--tracker", tracker, *VOT, "--protocol=pysot")
+    assert len(list(Path("results/vot2019/Mine/baseline/ball").glob("*.txt"))) == 1
 
 
 def test_two_failures_in_400_frames_and_the_binary_format(cli):

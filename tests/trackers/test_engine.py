@@ -33,14 +33,17 @@ def follow(tracker, name, count):
     return np.array(boxes), np.array(confidences), clip.boxes[1:count]
 
 
-@pytest.mark.parametrize("name", ["resnet18", "mobilenetv2_100", "shufflenetv2", "alexnet", "efficientnet_b0"])
+@pytest.mark.parametrize(
+    "name", ["resnet18", "mobilenetv2_100", "shufflenetv2", "alexnet", "efficientnet_b0", "resnest14d", "ecaresnet26t"]
+)
 def test_folding_keeps_the_function(name):
     torch.manual_seed(0)
     backbone, pixels = backbones.three_stages(name, 16), torch.randint(0, 256, (4, 80, 80, 3), dtype=torch.uint8)
     with torch.no_grad():
-        for _ in range(20):  # gives BatchNorm something to fold
+        for _ in range(8):  # gives BatchNorm something to fold
             backbone(pixels)
         expected = backbone.eval()(pixels)
+        FrozenBackbone(backbone, 80, torch.bfloat16, None)  # which must leave the backbone as it was
         torch.testing.assert_close(
             FrozenBackbone(backbone, 80, torch.float32, None)(pixels), expected, atol=1e-3, rtol=1e-3
         )

@@ -1,6 +1,5 @@
 """Reads the checkpoints that the five baselines' authors published."""
 
-import pickle
 import re
 from pathlib import Path
 
@@ -28,9 +27,9 @@ def our_name(key: str) -> str:
 def read_checkpoint(file: Path) -> dict[str, Tensor]:
     try:
         stored = torch.load(file, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
+        tensors = {our_name(key): value.detach() for key, value in stored.get("state_dict", stored).items()}
+    except Exception as error:  # the unpickler raises almost anything on a file of another kind
         raise InputError(f"{file} is not a PyTorch checkpoint that holds only tensors.") from error
-    tensors = {our_name(key): value for key, value in stored.get("state_dict", stored).items()}
     if "down.weight" in tensors:  # stored as a transposed 1x1 convolution
         tensors["down.weight"] = tensors["down.weight"].transpose(0, 1)
     if "cls.levels.2.head.3.bias" in tensors:  # SiamRPN++ for OTB averages its levels equally

@@ -7,6 +7,7 @@ arrives at the same calls, but needs a C++ compiler and most of a minute.
 
 import operator
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 import torch
@@ -16,6 +17,8 @@ from torch.fx.experimental.proxy_tensor import make_fx
 
 aten = torch.ops.aten
 _BATCH_NORMS = (aten.native_batch_norm.default, aten._native_batch_norm_legit_no_training.default)
+_VIEWS = (aten.view.default, aten._unsafe_view.default)
+_POOLING = {aten.max_pool2d_with_indices.default, operator.getitem}
 _SUMS = (aten.add.Tensor, aten.add_.Tensor)
 _RELUS = (aten.relu.default, aten.relu_.default)
 _CLAMPS = (aten.hardtanh.default, aten.hardtanh_.default)
@@ -73,10 +76,12 @@ class PackedConv(nn.Module):
 def fold(module: nn.Module, example: Tensor) -> fx.GraphModule:
     """`module`, in evaluation mode, with each convolution and what follows it as a `FoldedConv`."""
     with torch.no_grad(), torch.backends.cudnn.flags(enabled=False):
-        traced: fx.GraphModule = make_fx(module)(example)
+        traced: fx.GraphModule = make_fx(deepcopy(module))(example)
         for node in list(traced.graph.nodes):
-            if node.target is aten.convolution.default and node.args[1].op == "get_attr" and not node.args[6]:
+            if node.target is aten.convolution.default and _is_plain(node):
                 _absorb(traced, node)
+            elif node.target in _VIEWS and -1 not in node.args[1]:  # tracing fixed the batch size
+                node.update_arg(1, [-1, *node.args[1][1:]])
     traced.graph.eliminate_dead_code()
     used = {node.target for node in traced.graph.nodes}
     for name, _ in [*traced.named_parameters(recurse=False), *traced.named_buffers(recurse=False)]:
@@ -84,6 +89,11 @@ def fold(module: nn.Module, example: Tensor) -> fx.GraphModule:
             delattr(traced, name)
     traced.recompile()
     return traced
+
+
+def _is_plain(conv: Any) -> bool:
+    """Two-dimensional, not transposed, and with stored weights."""
+    return conv.args[1].op == "get_attr" and len(conv.args[3]) == 2 and not conv.args[6]
 
 
 def _absorb(traced: fx.GraphModule, conv: Any) -> None:
@@ -130,9 +140,22 @@ def pack(folded: fx.GraphModule) -> None:
         folded.add_module(str(node.target), PackedConv(conv))
 
 
+def is_faithful(folded: fx.GraphModule, module: nn.Module, example: Tensor) -> bool:
+    """Tracing can fix the batch size in ways that `fold` does not undo, as it does in attention."""
+    if _other_operations(folded) <= _POOLING:
+        return True
+    pair = torch.cat([example, torch.linspace(-2, 2, example.numel(), device=example.device).reshape(example.shape)])
+    try:
+        with torch.no_grad():
+            return all((a - b).norm() <= 0.01 * b.norm() for a, b in zip(folded(pair), module(pair), strict=True))
+    except RuntimeError:
+        return False
+
+
+def _other_operations(folded: fx.GraphModule) -> set[Any]:
+    return {node.target for node in folded.graph.nodes if node.op == "call_function"}
+
+
 def only_dense_convolutions(folded: fx.GraphModule) -> bool:
     """Whether it is built like a ResNet. Depthwise networks lose accuracy in 8 bits, and gain no speed."""
-    others = {node.target for node in folded.graph.nodes if node.op == "call_function"}
-    return others <= {aten.max_pool2d_with_indices.default, operator.getitem} and all(
-        conv.groups == 1 for _, conv in convolutions(folded)
-    )
+    return _other_operations(folded) <= _POOLING and all(conv.groups == 1 for _, conv in convolutions(folded))

@@ -1,5 +1,7 @@
 """Which number format a device is fastest in, and a backbone frozen into it."""
 
+from copy import deepcopy
+
 import torch
 from torch import Tensor, nn
 
@@ -9,9 +11,10 @@ from .quantising import QuantisedBody, measure_ranges
 
 
 def float_type(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it. Never float16: backbones without BatchNorm come close to overflowing it."""
     if device.type == "cuda":
-        return torch.float16
-    return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 def activation_ranges(backbone: Backbone, pixels: Tensor) -> Tensor | None:
@@ -32,7 +35,9 @@ class FrozenBackbone(nn.Module):
         folded = fusing.fold(backbone.body.eval(), self.prepare(example))
         on_x86 = device.type == "cpu" and torch.cpu._is_avx2_supported()
         self.body: nn.Module
-        if ranges is not None and on_x86 and torch.cpu._is_vnni_supported():
+        if not fusing.is_faithful(folded, backbone.body, self.prepare(example)):
+            self.body, self.input_type = deepcopy(backbone.body).to(dtype), dtype
+        elif ranges is not None and on_x86 and torch.cpu._is_vnni_supported():
             self.body, self.input_type = QuantisedBody(folded, ranges, dtype), torch.float32
         else:
             self.body, self.input_type = folded.to(dtype), dtype

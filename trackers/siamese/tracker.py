@@ -143,7 +143,8 @@ class SiameseTracker(harness.BatchTracker[Target]):
         return Sighting(centre, sizes[own], float(scores[scale, cell]), float(penalties[own]))
 
     def move(self, target: Target, frame: Image, sighting: Sighting) -> None:
-        rate, limits = self.size_rate * sighting.penalty * sighting.confidence, frame.shape[1::-1]
+        trust = sighting.penalty * sighting.confidence if len(self.scales) == 1 else 1
+        rate, limits = self.size_rate * trust, frame.shape[1::-1]
         target.centre = np.clip(sighting.centre, 0, limits)
         target.size = np.clip((1 - rate) * target.size + rate * sighting.size, target.least_size, limits)
 

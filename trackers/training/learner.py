@@ -49,7 +49,9 @@ class Learner:
         self.rates = [group["lr"] for group in self.optimiser.param_groups]
         self.objective: nn.Module = Objective(self.network)
         if torch.distributed.is_initialized():
-            self.objective = DistributedDataParallel(self.objective)
+            # Without fusion, the backbone's last stage takes no part.
+            unused = self.backbone_mode != "frozen"
+            self.objective = DistributedDataParallel(self.objective, find_unused_parameters=unused)
 
     def _start_backbone(self, design: Architecture, backbone_dir: Path | None) -> str:
         backbone = self.network.backbone

@@ -59,9 +59,7 @@ class Trainer:
         self.learners = {
             name: Learner(design, job.recipe, job.device, job.backbone_dir) for name, design in job.designs.items()
         }
-        # bfloat16 has float32's range, so it needs no loss scaling.
-        on_gpu = job.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        self.dtype = torch.bfloat16 if on_gpu or float_type(job.device) == torch.bfloat16 else torch.float32
+        self.dtype = float_type(job.device)
         self.frozen: dict[tuple[str, int, int], FrozenBackbone] = {}
         self.data = {source.name: len(source.tracks) for source in job.sources}
         designs = {name: asdict(design) for name, design in job.designs.items()}
