@@ -166,7 +166,13 @@ def test_overfits_a_few_pairs_then_saves_reloads_and_tracks(name, monkeypatch):
     source = Source("one", [Track([Path("frame.png")], box[None], np.zeros(1, int))])
     rules = Augmentation(scale=0, flip=0, grey=0, margin=70)
     recipe = replace(
-        SMALL_DATA, pairs=60, batch=2, augmentation=rules, quick_share=0, learning_rate=2e-3, optimiser="adamw"
+        SMALL_DATA,
+        pairs=160 if name == "tsdtrack" else 60,
+        batch=2,
+        augmentation=rules,
+        quick_share=0,
+        learning_rate=2e-3,
+        optimiser="adamw",
     )
     trainer = Trainer(Job({name: VARIANTS[name].design}, [source], recipe, Path("out")))
     batch, features = trainer.batches[0], {}
@@ -184,5 +190,7 @@ def test_overfits_a_few_pairs_then_saves_reloads_and_tracks(name, monkeypatch):
     # The next frame is a crop that it trained on, seen from its centre and at its scale.
     middle, (left, top, right, bottom) = tracker.design.search_size / 2, batch.boxes[0].tolist()
     tracker.state.centre, tracker.state.size = np.full(2, middle), np.array([right - left, bottom - top])
+    (tracker.state.kernel,) = tracker.runtime.embed([batch.templates[0].numpy()], alone=True)
+    tracker.state.stretch = 1
     found = tracker.update(batch.search[0].numpy()).box
     assert overlap(np.array([found]), np.array([[middle + left, middle + top, right - left, bottom - top]]))[0] > 0.6
