@@ -1,39 +1,51 @@
 """LaSOT: as downloaded (`<class>/<class>-<n>/`), without the class level, or as its toolkit's `annos/`."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
-from harness import ImageFolder, Sequence, read_boxes
-from harness.machine import usable_cores
-from harness.tables import read_flags
+import numpy as np
+
+from harness import ImageFolder, Sequence
+from harness.files import read_bytes
+from harness.tables import parse_many, read_flags
 
 from . import attributes, pysot_json
 from .got10k_lists import read_list
 from .layout import AttributeTable, listed_names
 
+PARSED_AT_ONCE = 20
+
+
+class _Files(NamedTuple):
+    name: str
+    frames: Path
+    boxes: Path
+    absent: list[Path]
+
 
 def load(root: Path, split: str) -> Iterator[Sequence]:
     index = pysot_json.find_index(root, "LaSOT") if split == "test" else None
     if index and not (root / "annos").is_dir():
-        return pysot_json.read_index(index, pysot_json.one_pass(attributes.LASOT))
+        yield from pysot_json.read_index(index, pysot_json.one_pass(attributes.LASOT))
+        return
     own_list = root / f"{split}ing_set.txt"
     names = listed_names(own_list) if own_list.is_file() else read_list("lasot")[split]
     table = AttributeTable(attributes.LASOT, root / "annos" / "att", root / "att")
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        return filter(None, pool.map(lambda name: _sequence(root, name, table), names))
+    found = [files for name in names if (files := _locate(root, name))]
+    for first in range(0, len(found), PARSED_AT_ONCE):
+        group = found[first : first + PARSED_AT_ONCE]
+        for files, boxes in zip(
+            group, parse_many([(read_bytes(each.boxes), each.boxes) for each in group]), strict=True
+        ):
+            absent = np.logical_or.reduce([read_flags(file, len(boxes)) for file in files.absent])
+            yield Sequence(files.name, boxes, ImageFolder(files.frames), table.of([files.name]), absent)
 
 
-def _sequence(root: Path, name: str, table: AttributeTable) -> Sequence | None:
-    nested = root / name.rpartition("-")[0] / name
+def _locate(root: Path, name: str) -> _Files | None:
+    nested, toolkit = root / name.rpartition("-")[0] / name, root / f"annos/{name}.txt"
     folder = nested if nested.is_dir() else root / name
-    if folder.is_dir() and not (root / "annos" / f"{name}.txt").is_file():
-        boxes = read_boxes(folder / "groundtruth.txt")
-        absent = read_flags(folder / "full_occlusion.txt", len(boxes))
-        absent |= read_flags(folder / "out_of_view.txt", len(boxes))
-    elif (root / "annos" / f"{name}.txt").is_file():
-        boxes = read_boxes(root / "annos" / f"{name}.txt")
-        absent = read_flags(root / "annos" / "absent" / f"{name}.txt", len(boxes))
-    else:
-        return None
-    return Sequence(name, boxes, ImageFolder(folder / "img"), attributes=table.of([name]), absent=absent)
+    if toolkit.is_file():
+        return _Files(name, folder / "img", toolkit, [root / f"annos/absent/{name}.txt"])
+    flags = [folder / "full_occlusion.txt", folder / "out_of_view.txt"]
+    return _Files(name, folder / "img", folder / "groundtruth.txt", flags) if folder.is_dir() else None

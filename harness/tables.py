@@ -1,19 +1,22 @@
 """Text files of numbers: boxes, polygons, labels and times, however people saved them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from . import limits
 from .arrays import Flags, Floats
 from .errors import InputError
 from .files import decode, read_bytes
 
 _COLUMN_NAMES = ({"x", "x0", "x1", "xmin", "left"}, {"y", "y0", "y1", "ymin", "top"}, {"w", "width"}, {"h", "height"})
 _OTHER_CONVENTIONS = {"x2", "xmax", "xbr", "right", "cx", "xc", "xcenter", "centerx", "xcentre", "centrex"}
-# Below this, Arrow's start-up costs more than its speed saves.
-_ARROW_FROM_BYTES = 4096
+_PANDAS_HEADER = re.compile(rb"(,?)0,1,2,3(?=\r?\n)")
+# Below this, a call to Arrow costs more than its speed saves.
+_ARROW_FROM_BYTES = 2048
 
 
 def _fields(line: str) -> list[str]:
@@ -77,32 +80,55 @@ def _named_columns(header: str, place: str) -> list[int] | None:
     return None if -1 in found else found
 
 
-def _parse_plain(data: bytes) -> Floats | None:
-    """(N, 4) from a file that needs no tidying, at Arrow's speed; None for any other."""
+def _parse_plain(files: Sequence[bytes]) -> list[Floats] | None:
+    """Files that need no tidying, in one call to Arrow, whose cost is much for each call and little for each row."""
     import pyarrow as pa
     from pyarrow import csv
 
-    first_line = data[: data.find(b"\n")]
+    ended = [data if data.endswith(b"\n") else data + b"\n" for data in files]
+    joined, delimiter = b"".join(ended), _delimiter(files[0])
     try:
         table = csv.read_csv(
-            pa.BufferReader(data),
-            csv.ReadOptions(column_names=list("xywh"), use_threads=False, block_size=len(data) + 1),
-            csv.ParseOptions(delimiter="," if b"," in first_line else "\t" if b"\t" in first_line else " "),
+            pa.BufferReader(joined),
+            csv.ReadOptions(column_names=list("xywh"), use_threads=False, block_size=len(joined) + 1),
+            csv.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),
             csv.ConvertOptions(column_types=dict.fromkeys("xywh", pa.float64()), null_values=[]),
+            memory_pool=pa.system_memory_pool(),
         )
     except pa.ArrowInvalid:
         return None
+    ends = np.cumsum([np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) for data in ended]).tolist()
+    if ends[-1] != len(table):
+        return None
     # Through the buffers, because Arrow's own to_numpy imports pandas.
-    columns = [np.frombuffer(column.chunk(0).buffers()[1], count=len(table)) for column in table.columns]
-    return np.array(columns).T
+    rows = np.array([np.frombuffer(column.chunk(0).buffers()[1], count=len(table)) for column in table.columns]).T
+    return [rows[start:end] for start, end in pairwise([0, *ends])]
+
+
+def _delimiter(data: bytes) -> str:
+    return "," if b"," in data[:40] else "\t" if b"\t" in data[:40] else " "
+
+
+def _looks_plain(data: bytes) -> bool:
+    return len(data) > _ARROW_FROM_BYTES and data[:1].isdigit() and not _PANDAS_HEADER.match(data)
+
+
+def parse_many(files: Sequence[tuple[bytes, object]]) -> list[Floats]:
+    """`parse_boxes` of each file's data and name, but faster."""
+    parsed: dict[int, Floats] = {}
+    for delimiter in ",\t ":
+        alike = {at: data for at, (data, _) in enumerate(files) if _looks_plain(data) and _delimiter(data) == delimiter}
+        if len(alike) > 1 and sum(map(len, alike.values())) < limits.FILE_BYTES:
+            parsed |= zip(alike, _parse_plain(list(alike.values())) or (), strict=False)
+    return [parsed[at] if at in parsed else parse_boxes(*file) for at, file in enumerate(files)]
 
 
 def parse_boxes(data: bytes, name: object) -> Floats:
     """(N, 4) x, y, w, h."""
-    if unnamed := re.match(rb"(,?)0,1,2,3(?=\r?\n)", data):  # pandas' header for an array
+    if _looks_plain(data) and (plain := _parse_plain([data.rstrip()])):
+        return plain[0]
+    if unnamed := _PANDAS_HEADER.match(data):
         data = unnamed[1] + b"x,y,w,h" + data[unnamed.end() :]
-    if len(data) > _ARROW_FROM_BYTES and data[:1].isdigit() and (boxes := _parse_plain(data)) is not None:
-        return boxes
     rows = []
     for number, values in numbered_rows(data, name):
         if len(values) != 4:

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from ..arrays import Floats
 from ..dataset import Dataset, Experiment, name_key
 from ..errors import InputError
 from ..files import check_size, read_bytes
-from ..tables import parse_boxes, parse_values
+from ..tables import parse_many, parse_values
 from . import trajectories
 from .matlab import parse_mat
 from .record import RECEIPTS, RUN_FILE, Receipt, RunRecord
@@ -86,10 +86,7 @@ class ResultSet:
             raise InputError(f"{self.where(member)} cannot be unpacked: {error}.") from error
 
     def boxes(self, member: str) -> Floats:
-        data, name = self.read(member), self.where(member)
-        if member.lower().endswith(".bin") or re.match(rb"1\r?\n", data):
-            raise InputError(f"{name} comes from VOT's reset experiment, which cannot be scored as one pass.")
-        return parse_mat(data, name) if member.lower().endswith(".mat") else parse_boxes(data, name)
+        return read_all_boxes([(self, member)])[0]
 
     def trajectory(self, member: str) -> trajectories.Trajectory:
         parse = trajectories.parse_binary if member.lower().endswith(".bin") else trajectories.parse_text
@@ -134,6 +131,15 @@ class ResultSet:
                     raise InputError(f"{self.path} has two files for {name}: {other} and {member}. Keep one.")
         unfinished = self.record.unfinished if self.record else ()
         return {name: files for name, files in found.items() if files.boxes and name not in unfinished}
+
+
+def read_all_boxes(members: Sequence[tuple[ResultSet, str]]) -> list[Floats]:
+    files = [(results.read(member), results.where(member)) for results, member in members]
+    for data, name in files:
+        if name.lower().endswith(".bin") or re.match(rb"1\r?\n", data):
+            raise InputError(f"{name} comes from VOT's reset experiment, which cannot be scored as one pass.")
+    texts = iter(parse_many([file for file in files if not file[1].lower().endswith(".mat")]))
+    return [parse_mat(data, name) if name.lower().endswith(".mat") else next(texts) for data, name in files]
 
 
 def _owner(key: str, names: dict[str, str], suffix: str) -> tuple[str, int] | None:

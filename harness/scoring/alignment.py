@@ -29,7 +29,7 @@ def align(boxes: Floats, sequence: Sequence, name: str, *, keep_lead_in: bool, c
 
 
 def refuse_corners(boxes: Floats, truth: Floats, name: str) -> None:
-    if (boxes[OPENING, 2:] <= boxes[OPENING, :2]).any() or (boxes[1:, 2:] < boxes[1:, :2]).any():
+    if any(w <= x or h <= y for x, y, w, h in boxes[OPENING].tolist()) or (boxes[1:, 2:] < boxes[1:, :2]).any():
         return
     rows = OPENING if len(truth) > 1 else slice(0, 1)
     as_stored = np.nan_to_num(geometry.overlap(boxes[rows], truth[rows]))

@@ -19,6 +19,8 @@ from .scorer import Measurement, Scorer
 from .tallies import ALL, Metric, Scores, Tallies, Tally, tally
 
 FPS = Metric("fps", "FPS (single stream)", "fps", np.ones(1))
+TRACKERS_AT_ONCE = 12
+_UNTIMED = tally(0, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +67,9 @@ class Evaluation:
 
     def measure(self, sequence: Sequence) -> list[Measurement]:
         """Each tracker's frame-by-frame results, read again: keeping them all would take much memory."""
-        measure = self.scorer.prepare(sequence)
-        return [measure(each.results, each.files[sequence.name].repetitions) for each in self.trackers]
+        return self.scorer.measure(
+            sequence, [(each.results, each.files[sequence.name].repetitions) for each in self.trackers]
+        )
 
 
 def scorer_for(dataset: Dataset, protocol: Protocol) -> Scorer:
@@ -100,12 +103,14 @@ def evaluate(
     scorer, attributes = scorer_for(dataset, protocol), attributes_of(dataset)
 
     def measure_all(sequence: Sequence) -> list[tuple[Tallies, int, int]]:
-        measure, measured = scorer.prepare(sequence), []
-        for each in complete:
-            files = indexes[each][sequence.name]
-            tallies, nan_rows, *_, cut_rows = measure(each, files.repetitions)
-            measured.append((tallies | {(ALL, "fps"): _speed(each, files, scorer.mean_of_rates)}, nan_rows, cut_rows))
-        return measured
+        kept = []
+        for first in range(0, len(complete), TRACKERS_AT_ONCE):
+            group = [(each, indexes[each][sequence.name]) for each in complete[first : first + TRACKERS_AT_ONCE]]
+            measured = scorer.measure(sequence, [(each, files.repetitions) for each, files in group])
+            for (each, files), own in zip(group, measured, strict=True):
+                own.tallies[ALL, "fps"] = _speed(each, files, scorer.mean_of_rates)
+                kept.append((own.tallies, own.nan_rows, own.cut_rows))
+        return kept
 
     with ThreadPoolExecutor(usable_cores()) as pool:
         by_tracker = zip(*pool.map(measure_all, dataset.sequences), strict=True)
@@ -152,8 +157,10 @@ def _check_complete(results: ResultSet, index: dict[str, SequenceFiles], dataset
 
 
 def _speed(results: ResultSet, files: SequenceFiles, mean_of_rates: bool) -> Tally:
+    if not files.times:
+        return _UNTIMED
     # A file's first row times the initialisation, which only got10k counts.
-    skip = 0 if mean_of_rates else max(len(files.boxes) // max(len(files.times), 1), 1)
-    seconds = np.concatenate([[], *(results.values(file)[skip:] for file in files.times)])
+    skip = 0 if mean_of_rates else max(len(files.boxes) // len(files.times), 1)
+    seconds = np.concatenate([results.values(file)[skip:] for file in files.times])
     seconds = seconds[(seconds > 0) & np.isfinite(seconds)]
     return tally((1 / seconds).sum(), len(seconds)) if mean_of_rates else tally(len(seconds), seconds.sum())

@@ -1,4 +1,4 @@
-"""Overlap and distance of (N, 4) x, y, w, h boxes. The order of operations decides exact ties."""
+"""Overlap and distance of (N, ..., 4) boxes, as (..., N). The order of operations decides exact ties."""
 
 import numpy as np
 

@@ -1,6 +1,6 @@
 """One-pass evaluation: success, precision and normalised precision."""
 
-from functools import cache, partial
+from itertools import islice
 
 import numpy as np
 
@@ -8,10 +8,10 @@ from ..arrays import Flags, Floats
 from ..dataset import Sequence
 from ..errors import InputError
 from ..protocols import Curve, Invalid, OnePassRules, Repair, Summary, Verdict
-from ..results.reading import ResultSet
+from ..results.reading import read_all_boxes
 from . import geometry
 from .alignment import align
-from .scorer import Measure, Measurement, Scorer
+from .scorer import Entrant, Measurement, Scorer
 from .tallies import ALL, Metric, Tally
 
 TITLES = {"success": "Success", "precision": "Precision", "norm_precision": "Norm. precision"}
@@ -29,7 +29,7 @@ def _metric(name: str, curve: Curve) -> Metric:
 def repair(boxes: Floats, truth_known: Flags, rule: Repair, name: str) -> Floats:
     """Replace each lost box by the last one that was kept."""
     sizes = boxes.T[2:]
-    if rule == Repair.NEVER or (sizes.min() > 0 and not np.isnan(boxes.T[:2].sum())):
+    if rule == Repair.NEVER:
         return boxes
     missing = np.isnan(boxes)
     if rule == Repair.ZERO_SIZE and (refused := missing.any(1) | (sizes < 0).any(0)).any():
@@ -45,9 +45,9 @@ class Truth:
     """A sequence's last `rows` frames of ground truth, and all that follows from them and the rules."""
 
     def __init__(self, sequence: Sequence, rules: OnePassRules, rows: int) -> None:
-        boxes = np.asfortranarray(sequence.boxes[-rows:], dtype=float)
+        boxes = np.asfortranarray(sequence.boxes[-rows:, None], dtype=float)  # (N, 1, 4), to meet several runs
         self.boxes = boxes.round() if rules.rounds_boxes else boxes
-        self.known = ~np.isnan(boxes.T).any(0)
+        self.known = ~np.isnan(boxes.T).any(0)[0]
         self.centres = geometry.centres(self.boxes)
         sizes = self.boxes.T[2:]
         self.scale = sizes + rules.size_padding if rules.divides_centres else np.maximum(sizes, 1)
@@ -55,24 +55,24 @@ class Truth:
         self.absent = np.zeros(rows, bool) if sequence.absent is None else sequence.absent[-rows:]
         self.judged = {name: self._judge(getattr(rules, name), rules.absent) for name in TITLES}
 
-    def _judge(self, curve: Curve, when_absent: Verdict) -> tuple[Flags, int, int]:
-        """Which frames are measured, how many hit regardless, and how many count in all."""
+    def _judge(self, curve: Curve, when_absent: Verdict) -> tuple[Floats, int, int]:
+        """NaN for each frame that is not measured, else 0; how many hit regardless; and how many count in all."""
         positive = {
             Invalid.ANY_VALUE: self.boxes.T,
             Invalid.SIZE: self.boxes.T[2:],
             Invalid.CENTRE: self.centres,
             Invalid.NORMALISED_CENTRE: self.normalised_centres,
         }
-        valid = (positive[curve.invalid] > 0).all(0) if curve.invalid in positive else self.known
+        valid = (positive[curve.invalid] > 0).all(0)[0] if curve.invalid in positive else self.known
         valid = valid | (curve.invalid == Invalid.NEVER)
         present = ~self.absent | (when_absent == Verdict.AS_IS)
         invalid = int(np.count_nonzero(present & ~valid))
         hits, dropped = (invalid * (curve.verdict == verdict) for verdict in (Verdict.HIT, Verdict.DROP))
-        return present & valid, hits, len(valid) - dropped
+        return np.where(present & valid, 0, np.nan), hits, len(valid) - dropped
 
 
 def errors(boxes: Floats, truth: Truth, rules: OnePassRules) -> dict[str, Floats]:
-    """Each frame's overlap, centre error and normalised centre error."""
+    """(runs, N) overlaps, centre errors and normalised centre errors."""
     overlaps, centres = (geometry.overlap(boxes, truth.boxes, rules.edge, rules.union_padding), geometry.centres(boxes))
     offsets = centres - truth.centres
     scaled = centres / truth.scale - truth.normalised_centres if rules.divides_centres else offsets / truth.scale
@@ -84,8 +84,9 @@ def errors(boxes: Floats, truth: Truth, rules: OnePassRules) -> dict[str, Floats
 
 
 def count_at_most(values: Floats, thresholds: Floats, *, strict: bool = False) -> Floats:
-    """How many values are within each threshold. A NaN is within none."""
-    return np.sort(values).searchsorted(thresholds, "left" if strict else "right").astype(float)
+    """How many of each row's values are within each threshold; a NaN is within none. Sorts the rows in place."""
+    values.sort()
+    return np.array([row.searchsorted(thresholds, "left" if strict else "right") for row in values], float)
 
 
 class OnePassScorer(Scorer):
@@ -94,44 +95,61 @@ class OnePassScorer(Scorer):
         self.metrics = [_metric(name, getattr(rules, name)) for name in TITLES]
         self.axes = {name: np.array(getattr(rules, name).thresholds, dtype=float) for name in TITLES}
 
-    def prepare(self, sequence: Sequence) -> Measure:
-        rules, truth_of = self.rules, cache(partial(Truth, sequence, self.rules))
+    def measure(self, sequence: Sequence, entrants: list[Entrant]) -> list[Measurement]:
+        rules, members = self.rules, [(results, file) for results, files in entrants for file in files]
+        names, stored = [results.where(file) for results, file in members], read_all_boxes(members)
+        runs = [
+            align(boxes, sequence, name, keep_lead_in=rules.keeps_lead_in, cut_extra_rows=rules.cuts_extra_rows)
+            for boxes, name in zip(stored, names, strict=True)
+        ]
+        measured: dict[int, Measurement] = {}
+        for rows in set(map(len, runs)):  # they differ only where a lead-in is optional
+            alike = [at for at, run in enumerate(runs) if len(run) == rows]
+            with np.errstate(all="ignore"):
+                together = self._measure_runs(Truth(sequence, rules, rows), [(runs[at], names[at]) for at in alike])
+            measured |= zip(alike, together, strict=True)
+        most = len(sequence.boxes) + sequence.trimmed
+        in_order = (measured[at]._replace(cut_rows=max(len(boxes) - most, 0)) for at, boxes in enumerate(stored))
+        return [_average(list(islice(in_order, len(files)))) for _, files in entrants]
 
-        def measure(results: ResultSet, files: list[str]) -> Measurement:
-            runs = []
-            for file in files:
-                name, stored = results.where(file), results.boxes(file)
-                boxes = align(
-                    stored, sequence, name, keep_lead_in=rules.keeps_lead_in, cut_extra_rows=rules.cuts_extra_rows
-                )
-                with np.errstate(all="ignore"):
-                    measured = self.measure_boxes(boxes, truth_of(len(boxes)), name)
-                runs.append(measured._replace(cut_rows=max(len(stored) - len(sequence.boxes) - sequence.trimmed, 0)))
-            return runs[0] if len(runs) == 1 else _average(runs)
-
-        return measure
-
-    def measure_boxes(self, boxes: Floats, truth: Truth, name: str) -> Measurement:
-        rules, nan_rows = self.rules, int(np.count_nonzero(np.isnan(boxes.T).any(0)))
-        boxes = np.array(repair(boxes, truth.known, rules.repair, name), order="F")
+    def _measure_runs(self, truth: Truth, runs: list[tuple[Floats, str]]) -> list[Measurement]:
+        rules, boxes = self.rules, np.empty((4, len(runs), len(truth.known))).T  # (N, runs, 4), with N innermost
+        for at, (run, _) in enumerate(runs):
+            boxes[:, at] = run
+        nan_rows, least = np.zeros(len(runs), int), boxes.min(0)
+        for at in np.flatnonzero(np.isnan(least).any(1) | (least[:, 2:] <= 0).any(1)).tolist():
+            nan_rows[at] = np.isnan(boxes[:, at]).any(1).sum()
+            boxes[:, at] = repair(boxes[:, at], truth.known, rules.repair, runs[at][1])
         if rules.rounds_boxes:
-            boxes = boxes.round()
+            boxes.round(out=boxes)
         if rules.first_row_from_truth:
             boxes[0] = truth.boxes[0]
-        by_frame, tallies = errors(boxes, truth, rules), {}
-        for curve, values in by_frame.items():
-            measured, hits, frames = truth.judged[curve]
-            if curve == "success":  # negated, so that "above" becomes "within"
-                passed = count_at_most(-values[measured], -self.axes[curve], strict=not rules.ties_succeed)
-            else:
-                passed = count_at_most(values[measured], self.axes[curve])
-            shares = (passed + hits) / max(frames, 1)
-            counts = frames > 0 and (shares.any() or not rules.omits_zero_curves)
-            tallies[ALL, curve] = Tally(shares, np.full(len(shares), float(counts)))
-        overlaps = np.where(truth.judged["success"][0], np.fmax(by_frame["success"], 0), np.nan)
-        return Measurement(tallies, nan_rows, overlaps, boxes)
+        by_frame = errors(boxes, truth, rules)
+        overlaps = np.fmax(by_frame["success"], 0) + truth.judged["success"][0]
+        curves = {curve: self._tally(curve, values, truth) for curve, values in by_frame.items()}
+        return [
+            Measurement(
+                {(ALL, name): Tally(each.amount[at], each.weight[at]) for name, each in curves.items()},
+                int(nan_rows[at]),
+                overlaps[at],
+                boxes[:, at],
+            )
+            for at in range(len(runs))
+        ]
+
+    def _tally(self, curve: str, values: Floats, truth: Truth) -> Tally:
+        blanks, hits, frames = truth.judged[curve]
+        if curve == "success":  # negated, so that "above" becomes "within"
+            passed = count_at_most(blanks - values, -self.axes[curve], strict=not self.rules.ties_succeed)
+        else:
+            passed = count_at_most(blanks + values, self.axes[curve])
+        shares = (passed + hits) / max(frames, 1)
+        counts = (frames > 0) & (shares.any(1, keepdims=True) | (not self.rules.omits_zero_curves))
+        return Tally(shares, np.ones_like(shares) * counts)
 
 
 def _average(runs: list[Measurement]) -> Measurement:
+    if len(runs) == 1:
+        return runs[0]
     tallies = {key: Tally(*np.mean([run.tallies[key] for run in runs], axis=0)) for key in runs[0].tallies}
     return runs[0]._replace(tallies=tallies, nan_rows=sum(run.nan_rows for run in runs))

@@ -7,7 +7,7 @@ from ..results.reading import ResultSet
 from . import geometry
 from .alignment import align
 from .one_pass import count_at_most
-from .scorer import Measure, Measurement, Scorer
+from .scorer import Entrant, Measurement, Scorer
 from .tallies import ALL, Metric, tally
 
 THRESHOLDS = np.arange(101) * 0.01
@@ -24,13 +24,13 @@ class PooledScorer(Scorer):
             Metric("sr75", "Success rate at 0.75", "success", 1.0 * np.isclose(THRESHOLDS, 0.75)),
         ]
 
-    def prepare(self, sequence: Sequence) -> Measure:
+    def measure(self, sequence: Sequence, entrants: list[Entrant]) -> list[Measurement]:
         size = sequence.size or (2**31, 2**31)
         truth = geometry.clip_to_image(sequence.boxes, size)
         counted = np.ones(len(truth), bool) if sequence.absent is None else ~sequence.absent
         counted[0] = False
 
-        def measure(results: ResultSet, files: list[str]) -> Measurement:
+        def measure_one(results: ResultSet, files: list[str]) -> Measurement:
             runs = [
                 align(results.boxes(file), sequence, results.where(file), keep_lead_in=True, cut_extra_rows=False)
                 for file in files
@@ -40,10 +40,10 @@ class PooledScorer(Scorer):
             pooled = overlaps[:, counted].ravel().clip(0, 1)
             tallies = {
                 (ALL, "overlap"): tally(pooled.sum(), len(pooled)),
-                (ALL, "success"): tally(count_at_most(-pooled, -THRESHOLDS, strict=True), len(pooled)),
+                (ALL, "success"): tally(count_at_most(-pooled[None], -THRESHOLDS, strict=True)[0], len(pooled)),
             }
             return Measurement(
                 tallies, int(np.isnan(runs).any(2).sum()), np.where(counted, overlaps[0], np.nan), runs[0]
             )
 
-        return measure
+        return [measure_one(*each) for each in entrants]

@@ -11,7 +11,7 @@ from ..results.reading import ResultSet
 from ..results.trajectories import RESTART_GAP, Code, Trajectory
 from . import regions
 from .alignment import check_length
-from .scorer import Measure, Measurement, Scorer
+from .scorer import Entrant, Measurement, Scorer
 from .tallies import ALL, Metric, Tallies, Tally, tally
 
 BURN_IN = 10
@@ -45,14 +45,14 @@ class ResetScorer(Scorer):
             Metric("failures", "Failures", "count", np.ones(1), higher_is_better=False, is_count=True),
         ]
 
-    def prepare(self, sequence: Sequence) -> Measure:
+    def measure(self, sequence: Sequence, entrants: list[Entrant]) -> list[Measurement]:
         truth = regions.of_sequence(sequence)[sequence.lead_in :]
         subsets = {ALL: np.ones(len(truth), bool), **sequence.tags}
 
         def overlaps(run: Trajectory, bound_inset: int) -> Floats:
             return regions.overlap(run.regions, truth, self.rules, sequence.size, bound_inset)
 
-        def measure(results: ResultSet, files: list[str]) -> Measurement:
+        def measure_one(results: ResultSet, files: list[str]) -> Measurement:
             runs = [_read(results, file, len(truth)) for file in files]
             codes, for_accuracy = (np.array([run.codes for run in runs]), np.array([overlaps(run, 0) for run in runs]))
             tallies: Tallies = {}
@@ -69,7 +69,7 @@ class ResetScorer(Scorer):
             shown = np.where(tracked[0] | (codes[0] == Code.FAILED), for_accuracy[0], np.nan)
             return Measurement(tallies, nan_rows, shown, regions.enclosing_boxes(runs[0].regions))
 
-        return measure
+        return [measure_one(*each) for each in entrants]
 
     def _accuracy(self, codes: NDArray[np.int64], overlaps: Floats, frames: Flags) -> Tally:
         if self.rules.burn_in_within_tag:

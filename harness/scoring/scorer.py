@@ -1,7 +1,6 @@
 """What the three experiments' scorers have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ..arrays import Floats
@@ -20,8 +19,8 @@ class Measurement(NamedTuple):
     cut_rows: int = 0
 
 
-Measure = Callable[[ResultSet, list[str]], Measurement]
-"""Measures one tracker's files, one for each repetition, on one sequence."""
+Entrant = tuple[ResultSet, list[str]]
+"""A tracker's results, and its files for one sequence: one for each repetition."""
 
 
 class Scorer(ABC):
@@ -32,5 +31,5 @@ class Scorer(ABC):
     mean_of_rates = False
 
     @abstractmethod
-    def prepare(self, sequence: Sequence) -> Measure:
-        """Does the work that all trackers share."""
+    def measure(self, sequence: Sequence, entrants: list[Entrant]) -> list[Measurement]:
+        """Several trackers at once, since they share much of the work."""

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import InputError, limits, read_boxes
-from harness.tables import format_rows, parse_boxes, parse_values
+from harness.tables import format_rows, parse_boxes, parse_many, parse_values
 from support import write
 
 CLEAN = "1.5,2,30,40\n5,6.25,70,80\n"
@@ -38,6 +38,13 @@ SAVED_AS = {
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_files_as_people_save_them(form, repeats):
     assert parse_boxes(SAVED_AS[form](CLEAN * repeats).encode(), "f").tolist() == BOXES * repeats
+
+
+def test_files_parsed_together_stay_apart():
+    forms = [str, str.strip, SAVED_AS["tabs"], SAVED_AS["crlf"], SAVED_AS["header"], SAVED_AS["tabs"]]
+    for extra in ([], [SAVED_AS["cr"]], [lambda text: text + "\n"]):
+        files = [(form(CLEAN * (300 + at)).encode(), at) for at, form in enumerate(extra + forms)]
+        assert [each.tolist() for each in parse_many(files)] == [BOXES * (300 + at) for at in range(len(files))]
 
 
 def test_a_header_gives_the_columns():
