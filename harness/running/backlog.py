@@ -92,7 +92,9 @@ class Backlog:
 
     def bury(self, worker: int, death: Died, *, was_ready: bool) -> None:
         running = self.running[worker]
-        self.lost_machines += death.blameless
+        if death.killed and not any(task.alone for task in running.values()):
+            death = death._replace(blameless=True)
+        self.lost_machines += death.blameless and not (death.killed and was_ready)
         if death.bad_input or self.lost_machines > MOST_LOST_MACHINES * len(self.queues):
             raise InputError(death.error)
         if not was_ready and not death.blameless:  # it cannot even be built, so every task fails
@@ -103,7 +105,7 @@ class Backlog:
         else:
             for (_, tracker), task in running.items():
                 again = replace(task, number=next(self.numbers), trackers=(tracker,))
-                self.queues[worker].appendleft(replace(again, alone=task.alone or not death.blameless))
+                self.queues[worker].appendleft(replace(again, alone=task.alone or death.killed or not death.blameless))
             running.clear()
 
     def _fail_running(self, worker: int, error: str) -> None:

@@ -88,6 +88,8 @@ class Died(NamedTuple):
     bad_input: bool = False
     blameless: bool = False
     """Its machine was lost."""
+    killed: bool = False
+    """From outside, as by a node that is shutting down or a lack of memory: worth one more try."""
 
 
 class Returned(NamedTuple):

@@ -54,7 +54,7 @@ class LocalWorker:
         try:
             message: Message = pickle.load(self.process.stdout)
         except (EOFError, pickle.UnpicklingError):
-            return Died(self._cause())
+            return Died(self._cause(), killed=self.process.returncode == -9)
         return message
 
     def _cause(self) -> str:

@@ -43,7 +43,11 @@ def stamps():
 
 def start(*arguments):
     return subprocess.Popen(
-        [sys.executable, "-m", "harness", *map(str, arguments)], stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        [sys.executable, "-m", "harness", *map(str, arguments)],
+        stderr=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        # A test run in the background would hand down its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
@@ -153,6 +157,7 @@ def test_a_full_disk_is_named_and_resumed(cli, clips, monkeypatch):
         ("time.sleep(600)", ("hung", "mine.py")),
         ("__import__('ctypes').string_at(0)", ("SIGSEGV", "mine.py")),
         ("os.fork() and os.abort(); time.sleep(600)", ("SIGABRT",)),
+        ("os.kill(os.getpid(), 9)", ("SIGKILL",)),
         ("os._exit(0)", ("exited with code 0",)),
         ("raise SystemExit", ("SystemExit",)),
     ],
