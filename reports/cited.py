@@ -64,6 +64,9 @@ class PaperTable:
         ]
         if not any(each.dataset for each in self.columns):  # speed and size can be had from any run
             others += folders
+        # One set of results should not fill the columns of two datasets.
+        taken = {name for each in self.columns if each.dataset not in ("", own) for name in NEAREST[each.dataset]}
+        others = [name for name in others if name not in taken]
         return next((name for name in (*NEAREST[own], *others * (not self.headline)) if name in folders), None)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from harness.cli import main
@@ -59,7 +60,9 @@ def _reference_data(part):
     if not (archive / f"{part}.tar.xz").is_file():
         pytest.skip(f"needs the {part} data in ../shared")
     cache = Path(os.environ.get("TRACKING_DATA", Path.home() / ".cache" / "tracking-data"))
-    subprocess.run([sys.executable, archive / "unpack.py", cache, part], check=True, capture_output=True)
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / ".lock"):  # tests run in two processes
+        subprocess.run([sys.executable, archive / "unpack.py", cache, part], check=True, capture_output=True)
     return cache / part
 
 

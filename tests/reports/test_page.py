@@ -105,7 +105,7 @@ def test_differences_appear_only_on_the_papers_whole_dataset(cli, conformance, o
     first, *_, full = cells(open_page().locator("[id$=table-3-components] table"))
     assert full[4:7] == ["66.4", f"{success:.1f}", f"{success - 66.4:+.1f}"]
     fill = f"harness run --tracker tsdtrack-basic --dataset uav123 --root {conformance / 'UAV123'}"
-    assert first[4:] == ["60.3", "", "", fill]
+    assert first[4:] == ["60.3", "", "", "show" + fill]
     cli(*command, "--sequence=bike*")
     section = open_page().locator("[id$=table-3-components]")
     assert "difference" not in section.inner_text()
