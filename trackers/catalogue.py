@@ -39,6 +39,8 @@ TSDTRACKS = {
 }
 
 _SIAMCAR = {"penalty": 0.2, "window": 0.3, "size_rate": 0.4}
+# The lite versions' boxes tend to swell, so their size follows slowly.
+_SIAMCAR_LITE = {"penalty": 0.3, "window": 0.45, "size_rate": 0.08}
 BASELINES: dict[str, tuple[dict[str, Any], str]] = {
     # A penalty of 0.69 comes to the authors' 0.9745 for one step of scale.
     "siamfc": ({"penalty": 0.69, "window": 0.176, "size_rate": 0.59}, "SiamFC"),
@@ -72,5 +74,6 @@ def specs() -> Iterator[TrackerSpec]:
     for name, (settings, title) in BASELINES.items():
         sizes = {name: f"{title}, at its published size.", f"{name}-lite": f"{title}, small: not the published model."}
         for sized, description in sizes.items():
-            baseline = partial(SiameseTracker, VARIANTS[sized], **settings)
+            own = _SIAMCAR_LITE if sized != name and settings is _SIAMCAR else settings
+            baseline = partial(SiameseTracker, VARIANTS[sized], **own)
             yield TrackerSpec(sized, baseline, description, deterministic=True, facts=partial(_facts, VARIANTS[sized]))

@@ -176,7 +176,7 @@ def test_overfits_a_few_pairs_then_saves_reloads_and_tracks(name, monkeypatch):
     rules = Augmentation(scale=0, flip=0, grey=0, margin=70)
     recipe = replace(
         SMALL_DATA,
-        pairs=160 if name == "tsdtrack" else 60,
+        pairs=60 if FULL_SIZE.get(name, FULL).backbone == "pysot-resnet50" else 160,
         batch=2,
         augmentation=rules,
         quick_share=0,
