@@ -83,7 +83,7 @@ def overhead(scratch: Path) -> None:
     for count in (2000, 20_000):
         folder = scratch / str(count)
         folder.mkdir()
-        (scratch / "frame.jpg").write_bytes(DATASET.sequences[0].frames.files[0].read_bytes())
+        (scratch / "frame.jpg").write_bytes(Path(DATASET.sequences[0].frames.files[0]).read_bytes())
         for number in range(count):
             os.link(scratch / "frame.jpg", folder / f"{number}.jpg")
         (folder / "boxes.txt").write_text("10,10,40,40\n" * count)

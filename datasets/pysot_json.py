@@ -25,14 +25,14 @@ class IndexedImages(Images):
     names: list[str]
 
     @cached_property
-    def files(self) -> list[Path]:
+    def files(self) -> list[str]:
         listed = Path(self.names[0])
         top, *rest = listed.parent.parts or (".",)
         bare = re.sub(r"-\d+$", "", top)
         folders = [[top, *rest], [top], [top, "color"], [bare, top, *rest], rest, [bare, *rest]]
         paths = (self.root.joinpath(*parts) for parts in folders)
         folder = next((path for path in paths if (path / listed.name).is_file()), self.root / listed.parent)
-        return [file for name in self.names if (file := folder / Path(name).name).is_file()]
+        return [str(file) for name in self.names if (file := folder / Path(name).name).is_file()]
 
     def __str__(self) -> str:
         return str(self.root / Path(self.names[0]).parent)

@@ -43,11 +43,15 @@ def natural_order(name: str) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name.lower()))]
 
 
-def visible_entries(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
-    """What a folder holds, in natural order and without hidden files; nothing if it is no folder."""
+def _visible_names(folder: Path, suffixes: tuple[str, ...]) -> list[str]:
     names = [entry.name for entry in os.scandir(folder) if entry.is_file() or entry.is_dir()] if folder.is_dir() else []
     shown = [name for name in names if not name.startswith((".", "__MACOSX")) and name.lower().endswith(suffixes)]
-    return [folder / name for name in sorted(shown, key=natural_order)]
+    return sorted(shown, key=natural_order)
+
+
+def visible_entries(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
+    """What a folder holds, in natural order and without hidden files; nothing if it is no folder."""
+    return [folder / name for name in _visible_names(folder, suffixes)]
 
 
 class Frames(ABC):
@@ -68,17 +72,25 @@ class Frames(ABC):
         """The frames at ascending `indices`."""
         return map(self.at, indices)
 
+    def file_sizes(self) -> list[int]:
+        """Of a few of its files, by which a resumed run notices other footage."""
+        return []
+
 
 class Images(Frames):
     @property
     @abstractmethod
-    def files(self) -> Sequence[Path]: ...
+    def files(self) -> Sequence[str]:
+        """As text, since `Path`s are slow to make and to send by the hundred thousand."""
 
     def count(self) -> int:
         return len(self.files)
 
     def read(self, start: int = 0) -> Iterator[Image]:
-        return (read_image(self.files[index]) for index in range(start, len(self.files)))
+        return (read_image(Path(self.files[index])) for index in range(start, len(self.files)))
+
+    def file_sizes(self) -> list[int]:
+        return [Path(file).stat().st_size for file in self.files[:: max(len(self.files) // 16, 1)]]
 
 
 @dataclass(frozen=True)
@@ -86,8 +98,8 @@ class ImageFiles(Images):
     paths: Sequence[Path]
 
     @cached_property
-    def files(self) -> Sequence[Path]:
-        return [path for path in map(Path, self.paths) if path.is_file()]
+    def files(self) -> Sequence[str]:
+        return [str(path) for path in self.paths if Path(path).is_file()]
 
     def __str__(self) -> str:
         return str(Path(self.paths[0]).parent) if self.paths else "an empty list"
@@ -100,11 +112,11 @@ class ImageFolder(Images):
     """Keep only the files with these numbers."""
 
     @cached_property
-    def files(self) -> Sequence[Path]:
-        files = visible_entries(self.folder, IMAGE_SUFFIXES)
-        if self.numbers is None:
-            return files
-        return [file for file in files if file.stem.isdigit() and int(file.stem) in self.numbers]
+    def files(self) -> Sequence[str]:
+        names = _visible_names(self.folder, IMAGE_SUFFIXES)
+        if (numbers := self.numbers) is not None:
+            names = [name for name in names if (stem := name.rpartition(".")[0]).isdigit() and int(stem) in numbers]
+        return [f"{self.folder}{os.sep}{name}" for name in names]
 
     def __str__(self) -> str:
         numbers = f" (files {self.numbers[0]} to {self.numbers[-1]})" if self.numbers else ""
@@ -143,6 +155,9 @@ class VideoFile(Frames):
     def sample(self, indices: Sequence[int]) -> Iterator[Image]:
         wanted = set(indices)
         return (self._retrieve(capture) for index, capture in enumerate(self._grab(0)) if index in wanted)
+
+    def file_sizes(self) -> list[int]:
+        return [self.file.stat().st_size]
 
     @staticmethod
     def _retrieve(capture: "cv2.VideoCapture") -> Image:

@@ -12,7 +12,7 @@ from harness.machine import usable_cores
 from harness.protocols import PROTOCOLS
 from harness.registry import Registry
 from harness.results.reading import ResultSet, folder_name
-from harness.running.ledger import problems
+from harness.running.courses import problems
 from harness.running.setups import Setup, resolve
 
 from . import cited

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping
 from functools import partial, reduce
 from typing import Any
 
-import cv2
-
 import harness
 from harness.arrays import Image
 from harness.tracker import Box
@@ -17,6 +15,8 @@ SMALLEST_SIDE = 6
 
 
 def _create(name: str) -> Any:
+    import cv2
+
     try:
         return reduce(getattr, f"{MAKERS[name]}_create".split("."), cv2)()  # type: ignore[operator]
     except AttributeError:
@@ -25,6 +25,12 @@ def _create(name: str) -> Any:
             "opencv-python opencv-python-headless && pip install --force-reinstall --no-deps "
             "opencv-contrib-python-headless`."
         ) from None
+
+
+def _bgr(frame: Image) -> Any:
+    import cv2
+
+    return cv2.cvtColor(frame, cv2.COLOR_RGB2BGR)
 
 
 class OpenCVTracker(harness.Tracker):
@@ -39,12 +45,14 @@ class OpenCVTracker(harness.Tracker):
             size.append(min(max(round(visible), SMALLEST_SIDE), limit - 4))
             corner.append(min(max(round(start), 0), limit - size[-1] - 2))
         self.tracker, self.box = _create(self.name), box
-        self.tracker.init(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR), (*corner, *size))
+        self.tracker.init(_bgr(frame), (*corner, *size))
 
     def update(self, frame: Image) -> Box:
         """While OpenCV says that the target is lost, the last box stands."""
+        import cv2
+
         try:
-            found, box = self.tracker.update(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
+            found, box = self.tracker.update(_bgr(frame))
         except cv2.error:  # CSRT and KCF raise once their box has left the image
             return self.box
         if found and math.prod(box[2:]) > 0:
@@ -53,6 +61,8 @@ class OpenCVTracker(harness.Tracker):
 
 
 def _facts(name: str, _: Mapping[str, Any]) -> harness.TrackerFacts:
+    import cv2
+
     _create(name)
     return harness.TrackerFacts(details={"OpenCV": cv2.__version__})
 

@@ -1,5 +1,6 @@
 """The `harness` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 
@@ -45,6 +46,7 @@ def _version(_: bool = typer.Option(False, "--version", help="Print the version.
 def main() -> None:
     # Scoring brings its own threads, and starting OpenBLAS's would only slow the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # at the usual 700, a tenth of a short command goes on collecting during imports
     try:
         build_app()(prog_name="harness")
     except InputError as error:

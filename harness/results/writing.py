@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from ..arrays import Floats
@@ -56,6 +55,8 @@ class RunFolder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
         lock = FileLock(self.path.parent / ".locks" / self.path.name)
         try:
             Path(lock.lock_file).parent.mkdir(parents=True, exist_ok=True)

@@ -2,11 +2,12 @@
 
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..errors import InputError
-from .ledger import Course, Ledger
+from .courses import Course
+from .ledger import Ledger
 from .messages import Died, Failed, Finished, Ready, Sized, Task
 
 TIMED_FRAMES = 40
@@ -16,21 +17,16 @@ MOST_LOST_MACHINES = 10
 class Backlog:
     """Not thread-safe: the scheduler holds one lock around every call."""
 
-    def __init__(self, ledgers: Sequence[Ledger], courses: Iterable[Course], grow: Callable[[int], None]) -> None:
+    def __init__(self, ledgers: Sequence[Ledger], courses: Sequence[Course], grow: Callable[[int], None]) -> None:
         self.ledgers, self.grow = ledgers, grow
-        self.courses = {course.name: course for course in courses}
+        self.first_course = courses[0]
         self.numbers = itertools.count()
-        self.tasks = [task for course in self.courses.values() for task in self._due(course)]
+        self.tasks = [task for course in courses for task in self._due(course)]
         self.queues: dict[int, deque[Task]] = {}
         self.running: dict[int, dict[tuple[int, int], Task]] = {}
         """For each worker, by task number and tracker."""
         self.timing_planned = False
         self.lost_machines = 0
-
-    def _task(self, course: Course, repetition: int, trackers: Iterable[int]) -> Task:
-        where = (course.frames, course.start, course.length)
-        rules = (course.truth, course.size, course.resets)
-        return Task(next(self.numbers), course.name, repetition, *where, *rules, tuple(trackers))
 
     def _due(self, course: Course) -> list[Task]:
         wanted: dict[int, list[int]] = {}
@@ -38,16 +34,16 @@ class Backlog:
             for repetition in ledger.newly_due(course):
                 wanted.setdefault(repetition, []).append(number)
                 self.grow(course.length)
-        return [self._task(course, repetition, trackers) for repetition, trackers in wanted.items()]
+        return [Task(next(self.numbers), course, repetition, tuple(due)) for repetition, due in wanted.items()]
 
     def divide(self, workers: Sequence[int]) -> None:
         """Longest first, each to the worker with the fewest frames so far."""
         load = dict.fromkeys(workers, 0)
         self.queues, self.running = ({worker: deque() for worker in workers}, {worker: {} for worker in workers})
-        for task in sorted(self.tasks, key=lambda task: -task.length):
+        for task in sorted(self.tasks, key=lambda task: -task.course.length):
             worker = min(load, key=load.__getitem__)
             self.queues[worker].append(task)
-            load[worker] += task.length
+            load[worker] += task.course.length
 
     def ready(self, worker: int, message: Ready) -> None:
         folder = self.ledgers[0].folder
@@ -57,9 +53,8 @@ class Backlog:
         folder.save_record()
         if message.batched and not self.timing_planned:
             self.timing_planned = True
-            course = next(iter(self.courses.values()))
-            short = replace(self._task(course, 1, [0]), length=min(course.length, TIMED_FRAMES))
-            self.queues[worker].appendleft(replace(short, alone=True, only_timed=True))
+            short = replace(self.first_course, length=min(self.first_course.length, TIMED_FRAMES))
+            self.queues[worker].appendleft(Task(next(self.numbers), short, 1, (0,), alone=True, only_timed=True))
 
     def note_size(self, size: Sized) -> None:
         self.ledgers[0].folder.record.details |= {
@@ -70,7 +65,7 @@ class Backlog:
     def take(self, worker: int) -> Task | None:
         running, queue = self.running[worker], self.queues[worker]
         if not queue and not running:  # idle, so it relieves the busiest
-            queue = max(self.queues.values(), key=lambda tasks: sum(task.length for task in tasks))
+            queue = max(self.queues.values(), key=lambda tasks: sum(task.course.length for task in tasks))
         if not queue or (running and any(task.alone for task in (queue[0], *running.values()))):
             return None
         task = queue.popleft()
@@ -79,7 +74,7 @@ class Backlog:
 
     def settle(self, worker: int, outcome: Finished | Failed) -> None:
         task = self.running[worker].pop((outcome.task, outcome.tracker))
-        ledger, course = self.ledgers[outcome.tracker], self.courses[task.sequence]
+        ledger, course = self.ledgers[outcome.tracker], task.course
         if task.only_timed:
             if isinstance(outcome, Finished) and len(seconds := outcome.track.seconds[1:]) and seconds.any():
                 ledger.folder.record.single_stream_fps = float((seconds > 0).sum() / seconds.sum())

@@ -15,9 +15,9 @@ from ..registry import Registry
 from ..scoring import geometry
 from ..scoring.attributes import attributes_of
 from .answers import BadAnswerError, as_answer
+from .courses import problems
 from .drivers import Driver, seed_generators
 from .errands import in_worker
-from .ledger import problems
 from .messages import Died
 from .resources import Resources
 from .setups import Setup

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..arrays import Image
 from ..errors import InputError
+from .courses import Course
 from .drivers import Driver
 from .messages import Advanced, Failed, Finished, Message, Ready, Sized, Task
 from .trials import Trial
@@ -35,15 +36,15 @@ def _ahead(frames: Iterator[Image]) -> Iterator[Image]:
             yield frame
 
 
-def _frames(task: Task) -> Iterator[Image]:
-    yield from islice(task.frames.read(task.start), task.length)
+def _frames(course: Course) -> Iterator[Image]:
+    yield from islice(course.frames.read(course.start), course.length)
 
 
 class Stream:
     def __init__(self, task: Task, batched: bool, read_ahead: bool) -> None:
         self.task, self.batched, self.index = task, batched, 0
-        self.frames = _ahead(_frames(task)) if read_ahead or batched else _frames(task)
-        self.trials = {tracker: Trial(task) for tracker in task.trackers}
+        self.frames = _ahead(_frames(task.course)) if read_ahead or batched else _frames(task.course)
+        self.trials = {tracker: Trial(task.course) for tracker in task.trackers}
 
 
 class Engine:
@@ -69,7 +70,7 @@ class Engine:
                 if task.only_timed and hasattr(tracker, "complexity"):
                     self.send(Sized(*tracker.complexity()))
                 for number in task.trackers:
-                    self.drivers[number].begin(task.sequence, task.repetition)
+                    self.drivers[number].begin(task.course.name, task.repetition)
             if not (running := len(self.streams)):
                 return
             while len(self.streams) == running:
@@ -98,7 +99,8 @@ class Engine:
     def _next_frame(self, stream: Stream) -> Image | None:
         try:
             if (frame := next(stream.frames, None)) is None:
-                raise InputError(f"{stream.task.frames} ended after {stream.index} of {stream.task.length} frames.")
+                course = stream.task.course
+                raise InputError(f"{course.frames} ended after {stream.index} of {course.length} frames.")
         except InputError as error:
             for number in stream.trials:
                 self.send(Failed(stream.task.number, number, str(error), bad_input=True))
@@ -124,7 +126,7 @@ class Engine:
         for stream in self.streams:
             stream.index += 1
             self.unreported += 0 if stream.task.only_timed else len(stream.trials)
-            if stream.index == stream.task.length:
+            if stream.index == stream.task.course.length:
                 for number, trial in stream.trials.items():
                     self.send(Finished(stream.task.number, number, trial.track, timed=not stream.batched))
                 stream.trials.clear()

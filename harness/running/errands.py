@@ -1,8 +1,6 @@
 """Calls one function on a tracker in a worker process, where a crash or a hang cannot hurt."""
 
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeVar, cast
 
 import cloudpickle
@@ -21,8 +19,7 @@ def in_worker(
     errand: Callable[[Setup, Watchdog], Result], setup: Setup, registry: Registry, resources: Resources, timeout: float
 ) -> Result | Died:
     setup.facts()
-    search_path, files = ([str(Path(entry).absolute()) for entry in sys.path], [str(file) for file in registry.files])
-    briefing = Briefing(search_path, files, cloudpickle.dumps([setup]), timeout, errand=cloudpickle.dumps(errand))
+    briefing = Briefing.for_setups([setup], registry.files, timeout)._replace(errand=cloudpickle.dumps(errand))
     with resources.acquired() as pool:
         worker = pool.launcher(setup.spec.uses_gpu)(0)
         try:

@@ -1,12 +1,16 @@
 """What the scheduler and a worker say to each other."""
 
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from ..arrays import Floats
-from ..frames import Frames
-from ..protocols import ResetRules
+import cloudpickle
+
 from ..results.writing import Track
+from .courses import Course
+from .setups import Setup
 
 
 class Briefing(NamedTuple):
@@ -23,21 +27,19 @@ class Briefing(NamedTuple):
     errand: bytes = b""
     """A pickled function to call with the setup, in place of running tasks."""
 
+    @classmethod
+    def for_setups(cls, setups: Sequence[Setup], files: Iterable[Path], timeout: float) -> "Briefing":
+        search_path = [str(Path(entry).absolute()) for entry in sys.path]
+        return cls(search_path, list(map(str, files)), cloudpickle.dumps(setups), timeout)
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
     """One pass over a sequence, by one or more of a worker's trackers."""
 
     number: int
-    sequence: str
+    course: Course
     repetition: int
-    frames: Frames
-    start: int
-    length: int
-    truth: Floats
-    """Regions: the first frame's alone, unless the tracker is to be reset."""
-    size: tuple[int, int] | None
-    resets: ResetRules | None
     trackers: tuple[int, ...]
     alone: bool = False
     """To be run with nothing else in the worker, so that a crash can be blamed on it."""

@@ -1,7 +1,6 @@
 """Runs trackers on a dataset, resuming whatever is already done."""
 
 import platform
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -22,8 +21,9 @@ from ..results.reading import ResultSet, folder_name
 from ..results.record import RunRecord
 from ..results.writing import RunFolder
 from .backlog import Backlog
+from .courses import courses
 from .identity import identity
-from .ledger import Ledger, courses
+from .ledger import Ledger
 from .messages import Briefing
 from .resources import Pool, Resources
 from .scheduler import Assignment, Scheduler
@@ -96,11 +96,8 @@ class Run:
             # Taking turns to start lets trackers with few tasks run side by side.
             backlog.divide([(first + offset) % size for offset in range(size)])
             first += len(backlog.tasks)
-            briefing = Briefing(
-                search_path=[str(Path(entry).absolute()) for entry in sys.path],
-                files=[str(file) for file in self.plugin_files],
-                setups=cloudpickle.dumps([ledger.setup for ledger in backlog.ledgers]),
-                timeout=self.timeout,
+            setups = [ledger.setup for ledger in backlog.ledgers]
+            briefing = Briefing.for_setups(setups, self.plugin_files, self.timeout)._replace(
                 # GOT-10k's server wants every frame's own time.
                 may_batch=self.dataset.spec.experiment != Experiment.GOT10K,
                 read_ahead=pool.cores > size * self.resources.threads,

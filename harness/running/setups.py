@@ -8,11 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, unknown
-from ..registry import Registry
 from ..tracker import TrackerFacts, TrackerSpec
+
+if TYPE_CHECKING:  # workers import this module, and start sooner without the registry
+    from ..registry import Registry
 
 REQUIRED = inspect.Parameter.empty
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -91,7 +93,7 @@ def parse_settings(texts: Iterable[str]) -> list[Setting]:
     return settings
 
 
-def resolve(registry: Registry, wanted: Iterable[Any], settings: Sequence[Setting] = ()) -> list[Setup]:
+def resolve(registry: "Registry", wanted: Iterable[Any], settings: Sequence[Setting] = ()) -> list[Setup]:
     """One setup for each tracker and each combination of the values given for its keys."""
     specs: list[TrackerSpec] = []
     for each in wanted:
@@ -124,7 +126,7 @@ def resolve(registry: Registry, wanted: Iterable[Any], settings: Sequence[Settin
     return list({setup.label: setup for setup in setups}.values())
 
 
-def _specs(registry: Registry, wanted: Any) -> list[TrackerSpec]:
+def _specs(registry: "Registry", wanted: Any) -> list[TrackerSpec]:
     if isinstance(wanted, str):
         return registry.find_trackers(wanted)
     if isinstance(wanted, TrackerSpec):

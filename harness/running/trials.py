@@ -9,12 +9,12 @@ from ..results.writing import Track
 from ..scoring import regions
 from ..tracker import Box
 from .answers import Answer, as_answer
-from .messages import Task
+from .courses import Course
 
 
 class Trial:
-    def __init__(self, task: Task) -> None:
-        self.task, length = task, task.length
+    def __init__(self, course: Course) -> None:
+        self.course, length = course, course.length
         self.track = Track(
             np.full((length, 4), np.nan), np.full(length, np.nan), np.zeros(length), np.zeros(length, np.int64)
         )
@@ -23,7 +23,7 @@ class Trial:
         self.state: Any = None
 
     def initial_box(self, index: int) -> Box:
-        region, rules = self.task.truth[index], self.task.resets
+        region, rules = self.course.truth[index], self.course.resets
         box = regions.initial_box(region, rules) if rules else region[:4]
         self.track.boxes[index], self.track.codes[index] = box, Code.INITIALISED
         return as_answer(box).box
@@ -31,11 +31,11 @@ class Trial:
     def record(self, index: int, answer: Answer) -> None:
         self.track.boxes[index], self.track.confidences[index] = answer
         self.track.codes[index] = Code.TRACKED
-        rules, truth = self.task.resets, self.task.truth
+        rules, truth = self.course.resets, self.course.truth
         if rules is None or np.isnan(truth[index, 0]):
             return
         region = np.array([[*answer.box, *[np.nan] * 4]])
-        if not regions.overlap(region, truth[index, None], rules, self.task.size, rules.failure_bound_inset)[0] > 0:
+        if not regions.overlap(region, truth[index, None], rules, self.course.size, rules.failure_bound_inset)[0] > 0:
             self.track.codes[index], self.starts_at = Code.FAILED, index + RESTART_GAP
             while self.starts_at < len(truth) and np.isnan(truth[self.starts_at, 0]):
                 self.starts_at += 1

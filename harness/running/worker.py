@@ -1,11 +1,13 @@
 """The program of a worker process. Messages are pickles on its standard input and output."""
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import InputError
@@ -18,6 +20,16 @@ from .messages import Briefing, Died, Finished, Hungry, Message, Ready, Returned
 from .watchdog import Watchdog
 
 _SIGNAL_ON_PARENT_DEATH = 1
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Libraries make millions of lasting objects. Searching them for garbage slows the start, and then timed frames."""
+    gc.disable()
+    yield
+    gc.collect()
+    gc.freeze()
+    gc.enable()
 
 
 def main() -> None:
@@ -49,13 +61,14 @@ def main() -> None:
             briefing: Briefing = pickle.load(inbox)
             watchdog = Watchdog(briefing.timeout, report)
             sys.path[:] = briefing.search_path
-            for file in briefing.files:
-                import_file(Path(file))
-            setups = pickle.loads(briefing.setups)
+            with _loading():
+                for file in briefing.files:
+                    import_file(Path(file))
+                setups = pickle.loads(briefing.setups)
+                drivers = [] if briefing.errand else [Driver(setup) for setup in setups]
             if briefing.errand:
                 send(Returned(pickle.loads(briefing.errand)(setups[0], watchdog)))
             else:
-                drivers = [Driver(setup) for setup in setups]
                 Engine(drivers, send, watchdog, briefing.may_batch, briefing.read_ahead).run(next_task)
         except InputError as error:
             send(Died(str(error), bad_input=True))

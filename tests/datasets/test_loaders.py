@@ -18,7 +18,7 @@ def load(name, root="root"):
 
 
 def file_numbers(sequence):
-    return [int(file.stem) for file in sequence.frames.files]
+    return [int(Path(file).stem) for file in sequence.frames.files]
 
 
 def touch(folder, numbers, digits):

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -43,13 +44,13 @@ def test_folding_keeps_the_function(name):
         for _ in range(8):  # gives BatchNorm something to fold
             backbone(pixels)
         expected = backbone.eval()(pixels)
-        FrozenBackbone(backbone, 80, torch.bfloat16, None)  # which must leave the backbone as it was
-        torch.testing.assert_close(
-            FrozenBackbone(backbone, 80, torch.float32, None)(pixels), expected, atol=1e-3, rtol=1e-3
-        )
+        FrozenBackbone(backbone, torch.bfloat16, None)(pixels)  # which must leave the backbone as it was
+        frozen = FrozenBackbone(backbone, torch.float32, None)
+        for crops in (pixels, pixels[:2, :64, :64]):
+            torch.testing.assert_close(frozen(crops), backbone(crops), atol=1e-3, rtol=1e-3)
         ranges = activation_ranges(backbone, pixels)
         assert (ranges is not None) == (name in ("resnet18", "alexnet"))
-        for rounded, exact in zip(FrozenBackbone(backbone, 80, torch.float32, ranges)(pixels), expected, strict=True):
+        for rounded, exact in zip(FrozenBackbone(backbone, torch.float32, ranges)(pixels), expected, strict=True):
             assert (rounded - exact).norm() < 0.1 * exact.norm()
 
 
@@ -135,7 +136,7 @@ def test_opencv_trackers(name):
 
 
 def test_another_opencv_build_gets_the_repair(cli, monkeypatch):
-    monkeypatch.delattr(opencv.cv2, "TrackerCSRT_create")
+    monkeypatch.delattr(cv2, "TrackerCSRT_create")
     assert "opencv-contrib-python-headless" in cli("run", "--tracker=csrt", code=2).err
 
 

@@ -158,16 +158,7 @@ def test_two_processes_under_torchrun(videos):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name",
-    [
-        "tsdtrack",
-        *(
-            pytest.param(name, marks=[pytest.mark.exhaustive] * (design.levels > 1))
-            for name, design in FULL_SIZE.items()
-        ),
-    ],
-)
+@pytest.mark.parametrize("name", ["tsdtrack", *FULL_SIZE])
 def test_overfits_a_few_pairs_then_saves_reloads_and_tracks(name, monkeypatch):
     clip = Registry().dataset("demo").sequences[0]
     frame, box = clip.frames.at(40), clip.boxes[40]

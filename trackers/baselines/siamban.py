@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ..siamese import losses
-from ..siamese.network import Candidates, Maps, Targets, boxes_around, per_cell
+from ..siamese.network import Candidates, Maps, Targets, bounded_exp, boxes_around, per_cell
 from .architecture import BaselineArchitecture
 from .common import Baseline, Branch, foreground_logit, start_at_half_size
 
@@ -18,7 +18,7 @@ class SiamBAN(Baseline):
             start_at_half_size(level.get_submodule("head.3"), design)
 
     def match(self, kernels: Tensor, search: Tensor) -> Maps:
-        distances = (self.loc(kernels, search) * self.loc_scale).clamp(max=8).exp()
+        distances = bounded_exp(self.loc(kernels, search) * self.loc_scale, 8)
         return self.cls.average(self.cls(kernels, search)), self.loc.average(distances)
 
     def decode(self, maps: Maps) -> Candidates:

@@ -4,7 +4,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..siamese import losses
-from ..siamese.network import Candidates, Maps, Targets, boxes_around, correlate, per_cell, tower
+from ..siamese.network import Candidates, Maps, Targets, bounded_exp, boxes_around, correlate, per_cell, tower
 from .architecture import BaselineArchitecture
 from .attention import AdaptiveGatedFusion
 from .common import Baseline, foreground_logit, start_at_half_size
@@ -35,11 +35,11 @@ class SiamCAR(Baseline):
         centreness = per_cell(maps[2])[..., 0]
         low, high = centreness.aminmax(dim=1, keepdim=True)
         ranks = scores * (centreness - low) / (high - low).clamp(min=losses.TINY)
-        return Candidates(scores, boxes_around(points, per_cell(maps[1]).clamp(max=8).exp()), points, ranks)
+        return Candidates(scores, boxes_around(points, bounded_exp(per_cell(maps[1]), 8)), points, ranks)
 
     def losses(self, maps: Maps, targets: Targets) -> dict[str, Tensor]:
         points = self.points(maps[0])
-        boxes = boxes_around(points, per_cell(maps[1]).clamp(max=8).exp())
+        boxes = boxes_around(points, bounded_exp(per_cell(maps[1]), 8))
         offsets = losses.offsets_from_centre(points, targets.boxes)
         positive = losses.within(offsets.amax(-1), POSITIVE_RADIUS, targets)
         centreness = ((0.5 - offsets).clamp(min=0) / (0.5 + offsets)).prod(-1).sqrt()

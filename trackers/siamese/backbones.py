@@ -39,7 +39,9 @@ class Backbone(nn.Module):
 
     def prepare(self, pixels: Tensor) -> Tensor:
         """(B, H, W, 3) uint8 RGB -> (B, 3, H, W) float32, channels-last in memory."""
-        return ((pixels - self.mean) / self.deviation).permute(0, 3, 1, 2)
+        # Whole rows at a time, since a last axis of 3 is too short to vectorise.
+        mean, deviation = (each.repeat(pixels.shape[2]) for each in (self.mean, self.deviation))
+        return (pixels.flatten(2) - mean).div_(deviation).reshape(pixels.shape).permute(0, 3, 1, 2)
 
     def forward(self, pixels: Tensor) -> list[Tensor]:
         return list(self.body(self.prepare(pixels)))

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import cv2
 import numpy as np
 
 from harness.arrays import Image
@@ -17,11 +16,15 @@ def nominal_size(width: Any, height: Any) -> Any:
 
 
 def mean_colour(image: Image) -> Colour:
+    import cv2
+
     return tuple(cv2.mean(image)[:3])
 
 
 def crop(image: Image, centre: tuple[float, float], zoom: float, side: int, fill: Colour) -> Image:
     """The `side` x `side` view of `image` around `centre`, magnified by `zoom`."""
+    import cv2
+
     # Box coordinates count pixel edges, while OpenCV counts pixel centres.
     left, top = ((side - 1) / 2 - zoom * (value - 0.5) for value in centre)
     matrix = np.array([[zoom, 0, left], [0, zoom, top]])

@@ -56,13 +56,13 @@ class PackedConv(nn.Module):
         super().__init__()
         self.conv = conv
         self.geometry = (conv.padding, conv.stride, conv.dilation, conv.groups)
-        self.packed: Tensor | None = None
+        self.packed: dict[torch.Size, Tensor] = {}
 
     def forward(self, image: Tensor, residual: Tensor | None = None) -> Tensor:
-        if self.packed is None:  # the best layout depends on the image's size
+        if (shape := image.shape[1:]) not in self.packed:  # the best layout depends on the image's size
             reorder = torch.ops.mkldnn._reorder_convolution_weight
-            self.packed = reorder(self.conv.weight, *self.geometry, [1, *image.shape[1:]])
-        arguments = (self.packed, self.conv.bias, *self.geometry)
+            self.packed[shape] = reorder(self.conv.weight, *self.geometry, [1, *shape])
+        arguments = (self.packed[shape], self.conv.bias, *self.geometry)
         name, limits = self.conv.activation
         call = torch.ops.mkldnn._convolution_pointwise
         if residual is None:
@@ -142,7 +142,7 @@ def pack(folded: fx.GraphModule) -> None:
 
 def is_faithful(folded: fx.GraphModule, module: nn.Module, example: Tensor) -> bool:
     """Tracing can fix the batch size in ways that `fold` does not undo, as it does in attention."""
-    if _other_operations(folded) <= _POOLING:
+    if suits_any_size(folded):
         return True
     pair = torch.cat([example, torch.linspace(-2, 2, example.numel(), device=example.device).reshape(example.shape)])
     try:
@@ -152,10 +152,11 @@ def is_faithful(folded: fx.GraphModule, module: nn.Module, example: Tensor) -> b
         return False
 
 
-def _other_operations(folded: fx.GraphModule) -> set[Any]:
-    return {node.target for node in folded.graph.nodes if node.op == "call_function"}
+def suits_any_size(folded: fx.GraphModule) -> bool:
+    """Whether it has only convolutions and pooling, in which tracing fixes no shape."""
+    return {node.target for node in folded.graph.nodes if node.op == "call_function"} <= _POOLING
 
 
 def only_dense_convolutions(folded: fx.GraphModule) -> bool:
     """Whether it is built like a ResNet. Depthwise networks lose accuracy in 8 bits, and gain no speed."""
-    return _other_operations(folded) <= _POOLING and all(conv.groups == 1 for _, conv in convolutions(folded))
+    return suits_any_size(folded) and all(conv.groups == 1 for _, conv in convolutions(folded))

@@ -75,6 +75,11 @@ def per_cell(feature_map: Tensor) -> Tensor:
     return feature_map.flatten(2).transpose(1, 2).float()
 
 
+def bounded_exp(values: Tensor, limit: float) -> Tensor:
+    """exp(min(values, limit)). Unlike a clamp, it keeps a gradient past the limit, so that training can come back."""
+    return (values.detach().clamp(max=limit) + (values - values.detach())).exp()
+
+
 def boxes_around(points: Tensor, distances: Tensor) -> Tensor:
     """Corners from (N, 2) points and their (P, N, 4) distances to the left, top, right and bottom."""
     return torch.cat([points - distances[..., :2], points + distances[..., 2:]], -1)

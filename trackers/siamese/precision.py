@@ -24,25 +24,31 @@ def activation_ranges(backbone: Backbone, pixels: Tensor) -> Tensor | None:
     return measure_ranges(folded, images) if fusing.only_dense_convolutions(folded) else None
 
 
-class FrozenBackbone(nn.Module):
-    """A backbone for inference alone, on crops of one size: pixels in, maps of `dtype` out."""
+class FrozenBackbone:
+    """A backbone for inference alone: pixels in, maps of `dtype` out."""
 
-    def __init__(self, backbone: Backbone, side: int, dtype: torch.dtype, ranges: Tensor | None) -> None:
-        super().__init__()
-        self.prepare = backbone.prepare
-        device = backbone.mean.device
-        example = torch.zeros(1, side, side, 3, dtype=torch.uint8, device=device)
-        folded = fusing.fold(backbone.body.eval(), self.prepare(example))
-        on_x86 = device.type == "cpu" and torch.cpu._is_avx2_supported()
-        self.body: nn.Module
-        if not fusing.is_faithful(folded, backbone.body, self.prepare(example)):
-            self.body, self.input_type = deepcopy(backbone.body).to(dtype), dtype
-        elif ranges is not None and on_x86 and torch.cpu._is_vnni_supported():
-            self.body, self.input_type = QuantisedBody(folded, ranges, dtype), torch.float32
+    def __init__(self, backbone: Backbone, dtype: torch.dtype, ranges: Tensor | None) -> None:
+        self.backbone, self.dtype, self.ranges = backbone, dtype, ranges
+        self.bodies: dict[int | None, tuple[nn.Module, torch.dtype]] = {}
+        """With the type that each takes, by the side of its crops; under None if any side will do."""
+
+    def __call__(self, pixels: Tensor) -> list[Tensor]:
+        images = self.backbone.prepare(pixels)
+        body, input_type = self.bodies.get(None) or self.bodies.get(images.shape[-1]) or self._freeze(images[:1])
+        return list(body(images.to(input_type)))
+
+    @torch.inference_mode(False)
+    def _freeze(self, example: Tensor) -> tuple[nn.Module, torch.dtype]:
+        original, example = self.backbone.body.eval(), torch.zeros_like(example)
+        folded = fusing.fold(original, example)
+        side = None if fusing.suits_any_size(folded) else example.shape[-1]
+        on_x86 = example.is_cpu and torch.cpu._is_avx2_supported()
+        if not fusing.is_faithful(folded, original, example):
+            self.bodies[side] = deepcopy(original).to(self.dtype), self.dtype
+        elif self.ranges is not None and on_x86 and torch.cpu._is_vnni_supported():
+            self.bodies[side] = QuantisedBody(folded, self.ranges, self.dtype), torch.float32
         else:
-            self.body, self.input_type = folded.to(dtype), dtype
+            self.bodies[side] = folded.to(self.dtype), self.dtype
             if on_x86:
                 fusing.pack(folded)
-
-    def forward(self, pixels: Tensor) -> list[Tensor]:
-        return list(self.body(self.prepare(pixels).to(self.input_type)))
+        return self.bodies[side]

@@ -46,13 +46,13 @@ class QuantisedConv(nn.Module):
         weight = (conv.weight / steps[:, None, None, None]).round().to(torch.int8).contiguous()
         self.weight, self.steps, self.zeros = weight, steps, torch.zeros(len(steps), dtype=torch.int64)
         self.bias = conv.bias
-        self.packed: Tensor | None = None
+        self.packed: dict[torch.Size, Tensor] = {}
 
     def forward(self, image: Tensor, residual: Tensor | None = None) -> Tensor:
-        if self.packed is None:  # the best layout depends on the image's size
-            known = (*self.inputs[0], *self.geometry, [1, *image.shape[1:]])
-            self.packed = torch.ops.onednn.qconv_prepack(self.weight, self.steps, *known)
-        before = (image, *self.inputs[0], self.packed, self.steps, self.zeros)
+        if (shape := image.shape[1:]) not in self.packed:  # the best layout depends on the image's size
+            known = (*self.inputs[0], *self.geometry, [1, *shape])
+            self.packed[shape] = torch.ops.onednn.qconv_prepack(self.weight, self.steps, *known)
+        before = (image, *self.inputs[0], self.packed[shape], self.steps, self.zeros)
         after = (self.bias, *self.geometry, *self.output, None)
         call = torch.ops.onednn.qconv2d_pointwise
         if residual is None:

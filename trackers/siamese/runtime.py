@@ -69,12 +69,8 @@ class Runtime:
         self.design = design = model.design
         network, ranges = load_network(model, backbone_dir)
         self.network = network.to(self.device)
-        self.template_backbone, self.search_backbone = (
-            FrozenBackbone(network.backbone, side, self.dtype, ranges if precision == "auto" else None)
-            for side in (design.template_size, design.search_size)
-        )
-        network.backbone.body = nn.Identity()  # the frozen copies take its place
-        for layer in network.modules():
+        self.backbone = FrozenBackbone(network.backbone, self.dtype, ranges if precision == "auto" else None)
+        for layer in set(network.modules()) - set(network.backbone.modules()):
             if isinstance(layer, nn.Conv2d | nn.Linear):
                 layer.to(self.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
         on_gpu = self.device.type == "cuda"
@@ -85,18 +81,19 @@ class Runtime:
         blank = np.zeros((len(design.scales), design.search_size, design.search_size, 3), np.uint8)
         kernels = self.embed([blank[0, : design.template_size, : design.template_size]], alone=True)
         self.propose(kernels, [blank], alone=True)
+        network.backbone.body = nn.Identity()  # the frozen copy has taken its place
         self.points: Floats32 = self._points.cpu().numpy()
 
     def _mixed_precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, self.dtype, self.dtype != torch.float32, cache_enabled=False)
 
     def _embed(self, crops: Tensor) -> tuple[Tensor]:
-        features = self.template_backbone(crops)
+        features = self.backbone(crops)
         with self._mixed_precision():
             return (self.network.embed_template(features).float(),)
 
     def _propose(self, kernels: Tensor, crops: Tensor) -> tuple[Tensor]:
-        features, scales = self.search_backbone(crops.flatten(0, 1)), crops.shape[1]
+        features, scales = self.backbone(crops.flatten(0, 1)), crops.shape[1]
         with self._mixed_precision():
             kernels = kernels[:, None].expand(-1, scales, -1, -1, -1).flatten(0, 1)
             maps = self.network.match(kernels, self.network.embed_search(features))

@@ -100,12 +100,11 @@ class Request:
         backbone_dir = Path(settings["backbone_dir"]).expanduser() if "backbone_dir" in settings else None
         defaults = PAPER_LOSS_WEIGHTS if recipe is PAPER else {}
         checks = [split_pair(text, "--validate") for text in self.validate]
-        tuned_on = [f"{name}/{each.name}" for name, root in checks for each in Registry().dataset(name, root).sequences]
+        held_out = [(name, root, Registry().dataset(name, root).sequences) for name, root in checks]
         sources = [read_source(text, self.rare) for text in self.data]
         folders = {track.images[0].parent for source in sources for track in source.tracks}
-        for name, root in checks:
-            frames = (each.frames for each in Registry().dataset(name, root).sequences)
-            if {getattr(each, "folder", None) for each in frames} & {folder.resolve() for folder in folders}:
+        for name, root, sequences in held_out:
+            if {getattr(each.frames, "folder", None) for each in sequences} & {each.resolve() for each in folders}:
                 raise InputError(f"--validate {name}:{root} holds footage that is also in the training data.")
         spare_cores = usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1
         return Job(
@@ -119,7 +118,7 @@ class Request:
             save_every=self.save_every,
             validate_every=self.validate_every,
             validate=partial(_validate, checks, backbone_dir) if checks else None,
-            tuned_on=tuned_on,
+            tuned_on=[f"{name}/{each.name}" for name, _, sequences in held_out for each in sequences],
         )
 
 

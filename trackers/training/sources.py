@@ -35,7 +35,7 @@ def _track(sightings: list[Sighting], footage: str = "") -> Iterator[Track]:
 
 def _registered(name: str, root: Path) -> Iterator[Track]:
     for sequence in Registry().dataset(name, root).sequences:
-        files = sequence.frames.files if isinstance(sequence.frames, Images) else ()
+        files = list(map(Path, sequence.frames.files)) if isinstance(sequence.frames, Images) else ()
         if len(files) != len(sequence.boxes):
             raise InputError(
                 f"{sequence.name} has {len(files)} images in {sequence.frames}, but {len(sequence.boxes)} boxes."

@@ -60,7 +60,7 @@ class Trainer:
             name: Learner(design, job.recipe, job.device, job.backbone_dir) for name, design in job.designs.items()
         }
         self.dtype = float_type(job.device)
-        self.frozen: dict[tuple[str, int, int], FrozenBackbone] = {}
+        self.frozen: dict[tuple[str, int], FrozenBackbone] = {}
         self.data = {source.name: len(source.tracks) for source in job.sources}
         designs = {name: asdict(design) for name, design in job.designs.items()}
         self.settings = {"trackers": designs, "data": self.data, "recipe settings": asdict(job.recipe)}
@@ -111,9 +111,9 @@ class Trainer:
     @torch.no_grad()
     def _features(self, learner: Learner, pixels: Tensor) -> list[Tensor]:
         design, backbone, side = learner.network.architecture, learner.network.backbone, pixels.shape[1]
-        if (key := (design.backbone, design.stride, side)) not in self.frozen:
+        if (key := (design.backbone, design.stride)) not in self.frozen:
             ranges = activation_ranges(backbone, self.typical_crops)
-            self.frozen[key] = FrozenBackbone(backbone, side, self.dtype, ranges)
+            self.frozen[key] = FrozenBackbone(backbone, self.dtype, ranges)
         at_once = max(CACHE_FRIENDLY_PIXELS // side**2, 1) if pixels.is_cpu else len(pixels)
         return [torch.cat(stage) for stage in zip(*map(self.frozen[key], pixels.split(at_once)), strict=True)]
 

@@ -9,7 +9,17 @@ from torch import Tensor, nn
 
 from ..siamese import losses
 from ..siamese.backbones import three_stages
-from ..siamese.network import Candidates, Maps, SiameseNetwork, Targets, boxes_around, correlate, per_cell, tower
+from ..siamese.network import (
+    Candidates,
+    Maps,
+    SiameseNetwork,
+    Targets,
+    bounded_exp,
+    boxes_around,
+    correlate,
+    per_cell,
+    tower,
+)
 from .architecture import TSDTrackArchitecture
 from .fusion import Fusion, MiddleStage
 
@@ -64,7 +74,7 @@ class TSDTrack(SiameseNetwork):
             peaks = probabilities.topk(design.top_k).values.flatten(-2).to(maps[0].dtype)
             scores = scores * self.modulate(peaks)[..., 0].float().sigmoid()
         else:
-            distances = sides.clamp(max=3).exp() * design.target_size / 2
+            distances = bounded_exp(sides, 3) * design.target_size / 2
         return Candidates(scores, boxes_around(points, distances), points)
 
     def losses(self, maps: Maps, targets: Targets) -> dict[str, Tensor]:
