@@ -7,14 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError
+import numpy as np
+
 from .limits import DEFAULT_TIMEOUT
-from .protocols import protocol_named
-from .registry import Registry
+from .running.request import Request
 from .running.resources import Resources
-from .running.runner import Run
-from .running.setups import resolve
-from .scoring.evaluation import Evaluation, evaluate
+from .scoring.evaluation import Evaluation
 from .scoring.selection import Selection
 from .scoring.table import Row, rows
 
@@ -28,17 +26,17 @@ def _many(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
+def _swept(value: Any) -> list[Any]:
+    """A tuple is one value, since parameters such as sizes are often tuples."""
+    if isinstance(value, np.ndarray):
+        return _many(value.tolist())
+    return list(value) if isinstance(value, list | range) else [value]
+
+
 def _frame(evaluations: Sequence[Evaluation]) -> pd.DataFrame:
     import pandas as pd
 
     return pd.DataFrame(rows(evaluations), columns=list(Row._fields))
-
-
-def write_report(registry: Registry, evaluations: Sequence[Evaluation], out: Path) -> Path:
-    written: Path | None = registry.manager.hook.harness_write_report(evaluations=evaluations, out=out)
-    if written is None:
-        raise InputError(f"No plugin writes reports. Broken plugins: {registry.broken or 'none'}.")
-    return written
 
 
 def run(
@@ -63,22 +61,25 @@ def run(
     """Run trackers, store their results, and return their scores as `score` does.
 
     `trackers` is one or a list of: a name, a glob, `"file.py:Class"`, a class, or a `TrackerSpec`.
-    `set` maps `"key"` or `"tracker:key"` to a value, or to a list of values to sweep.
+    `set` maps `"key"` or `"tracker:key"` to a value, or to a list, range or array of values to sweep.
     A tracker that failed has NaN scores, and the `note` column says where.
     """
-    registry = Registry(map(Path, _many(plugins)))
-    settings = [
-        (key, each) for key, value in (set or {}).items() for each in (value if isinstance(value, list) else [value])
-    ]
-    setups, rules = resolve(registry, _many(trackers), settings), protocol_named(protocol)
-    chosen = registry.dataset(dataset, Path(root) if root else None).matching(_many(sequences))
-    chosen = chosen.with_resets() if reset else chosen
-    resources = Resources(workers, threads, device, ray)
-    stored = Run(setups, chosen, rules, Path(results).expanduser(), registry.files, resources, timeout, force).execute()
-    evaluations = [] if chosen.withheld else [evaluate(chosen, stored, rules)]
-    if report and evaluations:
-        write_report(registry, evaluations, Path(results).expanduser() / "report.html")
-    return _frame(evaluations)
+    request = Request(
+        trackers=_many(trackers),
+        settings=[(key, each) for key, value in (set or {}).items() for each in _swept(value)],
+        dataset=dataset,
+        root=Path(root) if root else None,
+        sequences=_many(sequences),
+        protocol=protocol,
+        results=Path(results).expanduser(),
+        plugins=[Path(each) for each in _many(plugins)],
+        resources=Resources(workers, threads, device, ray),
+        timeout=timeout,
+        reset=reset,
+        force=force,
+        report=report,
+    )
+    return _frame(request.carry_out().evaluations)
 
 
 def score(

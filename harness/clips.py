@@ -15,7 +15,6 @@ from .files import write_atomically
 from .frames import VIDEO_SUFFIXES, Frames, ImageFolder, VideoFile
 from .progress import Bar
 from .protocols import PROTOCOLS
-from .registry import Registry
 from .running.resources import Resources
 from .running.runner import Run
 from .running.setups import Setup
@@ -41,11 +40,9 @@ def output_files(out: Path | None, source: Path) -> tuple[Path, Path]:
     return movie, boxes
 
 
-def track_video(
-    source: Path, box: str, setup: Setup, registry: Registry, resources: Resources, movie: Path, box_file: Path
-) -> bool:
+def track_video(source: Path, box: str, setup: Setup, resources: Resources, movie: Path, box_file: Path) -> bool:
     """Whether the tracker got to the end."""
-    frames = ImageFolder(source) if source.is_dir() else VideoFile(source)
+    frames = (ImageFolder if source.is_dir() else VideoFile)(source.absolute())
     first = parse_boxes(box.encode(), "--box")[:1]
     if frames.count():
         height, width, _ = frames.at(0).shape
@@ -53,7 +50,7 @@ def track_video(
             raise InputError(f"--box {box} lies outside the first frame, which is {width} x {height}.")
     dataset = Dataset.open(DatasetSpec("video", lambda _: [Sequence("video", first, frames)], needs_root=False), None)
     with tempfile.TemporaryDirectory() as scratch:
-        (results,) = Run([setup], dataset, PROTOCOLS["official"], Path(scratch), registry.files, resources).execute()
+        (results,) = Run([setup], dataset, PROTOCOLS["official"], Path(scratch), resources=resources).execute()
         if results.failures:
             return False
         write_atomically(box_file, results.read("video.txt"))

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import InputError, listing, unknown
+from .limits import NAME_BYTES
+from .loading import describe_failure
 
 if TYPE_CHECKING:
     from .arrays import Flags, Floats
@@ -50,6 +52,13 @@ class Sequence:
     """Such frames that this copy of the dataset leaves out."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Its name in other toolkits, by protocol."""
+
+    def __post_init__(self) -> None:
+        import numpy as np
+
+        object.__setattr__(self, "boxes", np.atleast_2d(np.asarray(self.boxes, float)))
+        if self.boxes.shape[1:] != (4,) or not len(self.boxes):
+            raise InputError(f"The boxes of {self.name} must be rows of x, y, w, h, not of shape {self.boxes.shape}.")
 
     @property
     def start(self) -> str:
@@ -92,7 +101,12 @@ class Dataset:
     @classmethod
     def open(cls, spec: DatasetSpec, root: Path | None) -> Dataset:
         root = _existing_root(spec, root) if spec.needs_root else None
-        sequences = tuple(spec.load(root or Path()))
+        try:
+            sequences = tuple(spec.load(root or Path()))
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"Dataset '{spec.name}' could not read {root}: {describe_failure(error)}") from error
         if not sequences:
             raise InputError(f"{root} holds no sequences of {spec.name}. {spec.description}")
         _check_names(sequences)
@@ -167,7 +181,7 @@ def _check_names(sequences: Iterable[Sequence]) -> None:
     seen: dict[str, str] = {}
     for sequence in sequences:
         for name in (sequence.name, *sequence.aliases.values()):
-            if not name or re.search(r"^\.|[/\\\x00-\x1f]", name):
+            if not 0 < len(name.encode(errors="replace")) <= NAME_BYTES or re.search(r"^\.|[/\\\x00-\x1f]", name):
                 raise InputError(f"The sequence name {name!r} cannot be the name of a result file.")
         if (key := name_key(sequence.name)) in seen:
             raise InputError(f"Sequences {listing([seen[key], sequence.name])} would share a result file.")

@@ -22,7 +22,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     lowered = {each.lower(): each for each in names}
     if nearest := get_close_matches(name.lower(), lowered, n=1):
         return InputError(f"Unknown {kind} '{name}'. Did you mean '{lowered[nearest[0]]}'?")
-    return InputError(f"Unknown {kind} '{name}'. Choose from: {listing(names, 40) or 'none'}.")
+    choice = f"Choose from: {listing(names, 40)}." if names else "There are none to choose from."
+    return InputError(f"Unknown {kind} '{name}'. {choice}")
 
 
 def listing(names: Iterable[object], most: int = 5) -> str:

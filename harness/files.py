@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from . import limits
@@ -38,7 +39,9 @@ def digest(data: bytes) -> str:
 
 
 def digest_file(file: Path) -> str:
-    """Empty if there is no such file."""
+    """Empty if there is no such file. For a pattern such as `*.pth`, of the names that match."""
+    if file.stem == "*":
+        return digest(repr(sorted(each.name for each in file.parent.glob(file.name))).encode())
     if not file.is_file():
         return ""
     with file.open("rb") as stream:
@@ -52,6 +55,6 @@ def write_atomically(file: Path, data: bytes) -> None:
         partial.write_bytes(data)
         partial.replace(file)
     except OSError as error:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()
         raise InputError(f"{file} cannot be written: {error.strerror}.") from error

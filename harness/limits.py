@@ -11,3 +11,5 @@ RESULT_FILES = 200_000
 IMAGE_PIXELS = 100_000_000
 DEFAULT_TIMEOUT = 120.0
 """Seconds that a tracker may take over one frame."""
+NAME_BYTES = 200
+"""Leaves room for suffixes within the 255 that file systems allow."""

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from .errors import InputError
+
 if TYPE_CHECKING:
     from .arrays import Floats, Image
 
@@ -30,11 +32,11 @@ class Tracker:
 
     def init(self, frame: Image, box: Box) -> None:
         """Start on a new target. `frame` is RGB uint8, H x W x 3."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} needs a method `init(self, frame, box)`.")
 
     def update(self, frame: Image) -> Iterable[float] | Prediction:
         """The target's x, y, w, h in the next frame. Four NaNs say that it is lost."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} needs a method `update(self, frame)`.")
 
     @cached_property
     def name(self) -> str:
@@ -85,7 +87,7 @@ class BatchTracker(Tracker, Generic[State]):
 class TrackerFacts:
     """What a run should know of a tracker before loading it."""
 
-    files: Sequence[Path] = ()
+    files: Sequence[str | Path] = ()
     """Weights and the like: results are redone when one changes."""
     tuned_on: Sequence[str] = ()
     """`dataset/sequence` for each sequence that its weights or settings were chosen on."""
@@ -112,3 +114,7 @@ class TrackerSpec:
     """True if it has no global state, so that it can run beside others on frames decoded once."""
     facts: Callable[[Mapping[str, Any]], TrackerFacts] = _no_facts
     """Given all parameters; raises `InputError` if the tracker cannot run with them."""
+
+    def __post_init__(self) -> None:
+        if not self.name.strip() or not callable(self.factory):
+            raise InputError(f"TrackerSpec takes a name and a class, not {self.name!r} and {self.factory!r}.")

@@ -44,7 +44,7 @@ def datasets_at_hand(registry: Registry) -> dict[str, Dataset]:
     """By results folder, so a one-pass dataset is there twice: plain, and with resets."""
     found = {}
     for name in dict.fromkeys(name for names in cited.NEAREST.values() for name in names):
-        if usual_root(registry.one(registry.datasets, "dataset", name)):
+        if usual_root(registry.one(registry.datasets, "dataset", name).spec):
             try:
                 dataset = registry.dataset(name)
                 if problem := next(problems(dataset), None):

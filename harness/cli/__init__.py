@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 
 import typer
@@ -47,6 +48,9 @@ def main() -> None:
     # Scoring brings its own threads, and starting OpenBLAS's would only slow the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # at the usual 700, a tenth of a short command goes on collecting during imports
+    for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
+        if signal.getsignal(number) == signal.SIG_DFL:  # unwinding stops the workers, and their children
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
         build_app()(prog_name="harness")
     except InputError as error:

@@ -37,9 +37,7 @@ ProtocolName = Annotated[str, Option("--protocol", metavar="NAME", help="officia
 Results = Annotated[Path, Option(metavar="DIR", callback=_expanded, help="Where runs are stored.")]
 ResultDirs = Annotated[
     list[Path] | None,
-    Argument(
-        metavar="[RESULT_DIR]...", help="One tracker's folder or zip, from any toolkit. Default: all under --results."
-    ),
+    Argument(metavar="RESULT_DIR", help="One tracker's folder or zip, from any toolkit. Default: all under --results."),
 ]
 Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE.py", help="A file with hooks. Repeatable.")]
 Common = Annotated[bool, Option("--common", help="Score only the sequences that all trackers have.")]

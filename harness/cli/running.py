@@ -26,35 +26,33 @@ def run(
     ray: options.RayAddress = None,
     reset: Annotated[bool, Option("--reset", help="Use VOT's reset experiment on any dataset.")] = False,
     force: Annotated[bool, Option("--force", help="Redo sequences that are already done.")] = False,
-    report: Annotated[bool, Option("--report", help="Also write <results>/report.html.")] = False,
+    report: Annotated[bool, Option("--report", help="Also write <results>/report.html, for these trackers.")] = False,
 ) -> None:
     """Run trackers on a dataset and score them. A second run resumes the first."""
-    from ..api import write_report
-    from ..logs import log
-    from ..protocols import protocol_named
-    from ..registry import Registry
+    from ..running.request import Request
     from ..running.resources import Resources
-    from ..running.runner import Run
-    from ..running.setups import parse_settings, resolve
-    from ..scoring.evaluation import evaluate, no_labels
+    from ..running.setups import parse_settings
     from .output import print_scores
 
-    registry, rules = Registry(plugin or ()), protocol_named(protocol)
-    setups = resolve(registry, tracker, parse_settings(settings or ()))
-    for origin, error in registry.broken.items():
-        log.warning("The plugin %s is broken: %s", origin, error)
-    chosen = registry.dataset(dataset, root).matching(sequence or ())
-    chosen = chosen.with_resets() if reset else chosen
-    resources = Resources(workers, threads, device, ray)
-    stored = Run(setups, chosen, rules, results, registry.files, resources, timeout, force).execute()
-    if chosen.withheld:
-        log.info("%s The results are in %s.", no_labels(chosen), stored[0].path.parent)
-    else:
-        evaluations = [evaluate(chosen, stored, rules)]
-        print_scores(evaluations)
-        if report:
-            print(f"Report: {write_report(registry, evaluations, results / 'report.html').absolute()}")
-    if any(each.name in tracked.failures for tracked in stored for each in chosen.sequences):
+    outcome = Request(
+        trackers=tracker,
+        settings=parse_settings(settings or ()),
+        dataset=dataset,
+        root=root,
+        sequences=sequence or (),
+        protocol=protocol,
+        results=results,
+        plugins=plugin or (),
+        resources=Resources(workers, threads, device, ray),
+        timeout=timeout,
+        reset=reset,
+        force=force,
+        report=report,
+    ).carry_out()
+    print_scores(outcome.evaluations)
+    if outcome.report:
+        print(f"Report: {outcome.report}")
+    if outcome.failed:
         raise typer.Exit(ExitCode.TRACKER_FAILED)
 
 

@@ -35,15 +35,16 @@ def track(
 
     movie, boxes = clips.output_files(out, Path(video))
     if dataset or overlay:
+        if box or settings:
+            raise InputError("--dataset and --overlay draw stored results, so they take no --box or --set.")
         clips.overlay_results(Selection(overlay or (), dataset, root, results, [video], plugins=plugin or ()), movie)
         print(movie)
         return
     if box is None:
         raise InputError("Pass --box X,Y,W,H to track, or --dataset NAME to overlay stored results.")
-    registry = Registry(plugin or ())
-    setup, *others = resolve(registry, [tracker], parse_settings(settings or ()))
+    setup, *others = resolve(Registry(plugin or ()), [tracker], parse_settings(settings or ()))
     if others:
         raise InputError("`harness track` takes one tracker, with one value for each parameter.")
-    if not clips.track_video(Path(video), box, setup, registry, Resources(1, usable_cores(), device), movie, boxes):
+    if not clips.track_video(Path(video), box, setup, Resources(1, usable_cores(), device), movie, boxes):
         raise typer.Exit(ExitCode.TRACKER_FAILED)
     print(boxes, movie, sep="\n")

@@ -75,6 +75,13 @@ class ResultSet:
     def where(self, member: str) -> str:
         return f"{self.path}{os.sep}{member}"
 
+    def whole(self, member: str) -> bytes:
+        """A box file. Counting rows cannot tell that the last was cut short, but our own rows all end alike."""
+        data = self.read(member)
+        if self.record and re.search(rb"\.\d{4}\n[^\n]*,[^\n]*(?<!\.\d{4})(?<!NaN)(?<!\n)\Z", data[-200:]):
+            raise InputError(f"{self.where(member)} is cut short in its last row. Run the tracker again to redo it.")
+        return data
+
     def read(self, member: str) -> bytes:
         if self._zip is None:
             return read_bytes(self.path / member)
@@ -90,7 +97,7 @@ class ResultSet:
 
     def trajectory(self, member: str) -> trajectories.Trajectory:
         parse = trajectories.parse_binary if member.lower().endswith(".bin") else trajectories.parse_text
-        return parse(self.read(member), self.where(member))
+        return parse(self.whole(member), self.where(member))
 
     def values(self, member: str) -> Floats:
         return parse_values(self.read(member), self.where(member))
@@ -119,22 +126,24 @@ class ResultSet:
             key, suffix = name_key(stem), suffix.lower()
             if suffix in ("txt", "value") and (key not in names or folders[-1:] == ["times"]):
                 extra = re.fullmatch(r"(.+)_(time|confidence)", key)
-                if extra and (owner := _owner(extra[1], names, "value")):
+                if extra and (owner := _owner(extra[1], names, "value", folders)):
                     if extra[2] == "time":
                         found[owner[0]].times.append(member)
                     elif owner[1] == 1:
                         found[owner[0]].confidence = member
                     continue
-            if suffix in _BOX_SUFFIXES and (owner := _owner(key, names, suffix)):
+            if suffix in _BOX_SUFFIXES and (owner := _owner(key, names, suffix, folders)):
                 name, repetition = owner
                 if (other := found[name].boxes.setdefault(repetition, member)) != member:
-                    raise InputError(f"{self.path} has two files for {name}: {other} and {member}. Keep one.")
+                    several = other.partition("/")[0] != member.partition("/")[0] and "/" in other and "/" in member
+                    advice = f"If it holds several trackers, pass {self.path / '*'}." if several else "Keep one."
+                    raise InputError(f"{self.path} has two files for {name}: {other} and {member}. {advice}")
         unfinished = self.record.unfinished if self.record else ()
         return {name: files for name, files in found.items() if files.boxes and name not in unfinished}
 
 
 def read_all_boxes(members: Sequence[tuple[ResultSet, str]]) -> list[Floats]:
-    files = [(results.read(member), results.where(member)) for results, member in members]
+    files = [(results.whole(member), results.where(member)) for results, member in members]
     for data, name in files:
         if name.lower().endswith(".bin") or re.match(rb"1\r?\n", data):
             raise InputError(f"{name} comes from VOT's reset experiment, which cannot be scored as one pass.")
@@ -142,12 +151,14 @@ def read_all_boxes(members: Sequence[tuple[ResultSet, str]]) -> list[Floats]:
     return [parse_mat(data, name) if name.lower().endswith(".mat") else next(texts) for data, name in files]
 
 
-def _owner(key: str, names: dict[str, str], suffix: str) -> tuple[str, int] | None:
+def _owner(key: str, names: dict[str, str], suffix: str, folders: list[str]) -> tuple[str, int] | None:
     """The sequence and repetition that a file's name stands for."""
+    repeated = re.fullmatch(r"(.+)_(\d{3})", key)
+    # `car/car_001.txt` is a repetition of `car`, even if there is a sequence `car_001`.
+    if repeated and repeated[1] in names and (key not in names or repeated[1] in map(name_key, folders[-1:])):
+        return names[repeated[1]], int(repeated[2])
     if key in names:
         return names[key], 1
-    if (repeated := re.fullmatch(r"(.+)_(\d{3})", key)) and repeated[1] in names:
-        return names[repeated[1]], int(repeated[2])
     while suffix == "mat" and (key := key.rpartition("_")[0]):  # <sequence>_<tracker>.mat
         if key in names:
             return names[key], 1
@@ -157,18 +168,20 @@ def _owner(key: str, names: dict[str, str], suffix: str) -> tuple[str, int] | No
 def folder_name(label: str) -> str:
     """A label as one safe path component. Distinct labels stay distinct."""
     safe = re.sub(r'[%/\\:*?"<>|\x00-\x1f]|^\.|[. ]$', lambda found: f"%{ord(found[0]):02X}", label)
-    return safe if len(safe.encode()) <= 200 else f"{safe[:45]}~{zlib.crc32(label.encode()):08x}"
+    return safe if len(safe.encode()) <= limits.NAME_BYTES else f"{safe[:45]}~{zlib.crc32(label.encode()):08x}"
 
 
 def open_results(paths: Iterable[Path]) -> list[ResultSet]:
     """Sets with one name, such as pytracking's `atom/default` and `dimp/default`, gain their parents' names."""
     sets = [ResultSet(path) for path in {path.absolute(): path for path in paths}.values()]
-    crowd = Counter((each.label, each.record and each.record.dataset) for each in sets)
-    for each in sets:
-        if crowd[each.label, each.record and each.record.dataset] > 1:
-            each.label = f"{each.path.absolute().parent.name}/{each.label}"
-    crowd = Counter((each.label, each.record and each.record.dataset) for each in sets)
-    for each in sets:
-        if crowd[each.label, each.record and each.record.dataset] > 1:
-            each.label = str(each.path)
+    for each in _namesakes(sets):
+        each.label = f"{each.path.absolute().parent.name}/{each.label}"
+    for each in _namesakes(sets):
+        each.label = str(each.path)
     return sets
+
+
+def _namesakes(sets: list[ResultSet]) -> list[ResultSet]:
+    keys = [(each.label, each.record and (each.record.dataset, each.record.experiment)) for each in sets]
+    crowd = Counter(keys)
+    return [each for each, key in zip(sets, keys, strict=True) if crowd[key] > 1]

@@ -53,6 +53,8 @@ class RunRecord(_Stored):
     plugins: list[str] = field(default_factory=list)
     tuned_on: list[str] = field(default_factory=list)
     details: dict[str, str | float] = field(default_factory=dict)
+    deterministic: bool = False
+    """True if the tracker said so only once it was built."""
     batched: bool = False
     single_stream_fps: float | None = None
     """From a separate pass, where the run was batched."""

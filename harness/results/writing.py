@@ -48,7 +48,7 @@ def _changes(earlier: RunRecord, now: RunRecord) -> list[str]:
 
 class RunFolder:
     def __init__(self, path: Path, record: RunRecord) -> None:
-        self.path, self.record = path, record
+        self.path, self.record, self.began = path, record, time.time()
         self.attic = (
             path.parent / ".superseded" / path.name / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6}"
         )
@@ -81,6 +81,7 @@ class RunFolder:
             record.batched, record.single_stream_fps = earlier.batched, earlier.single_stream_fps
             record.environment, record.details = earlier.environment, earlier.details | record.details
             record.dependencies, record.unfinished = earlier.dependencies, earlier.unfinished
+            record.deterministic = earlier.deterministic
         elif self.path.is_dir() and any(not entry.name.startswith(".") for entry in self.path.iterdir()):
             reason = f"{listing(changed)} changed" if changed else "its folder holds results of unknown origin"
             log.warning("%s: %s. The earlier results are kept in %s", record.label, reason, self.attic)
@@ -89,7 +90,11 @@ class RunFolder:
 
     def add_dependencies(self, files: Iterable[str]) -> None:
         known = self.record.dependencies
-        known |= {file: found for file in files if file not in known and (found := digest_file(Path(file)))}
+        for file in map(Path, files):
+            if file.suffix == ".py" and file.is_file() and self.began < file.stat().st_mtime <= time.time():
+                known[str(file)] = "edited during the run"  # so there is no telling which version a worker has
+            elif str(file) not in known and (found := digest_file(file)):
+                known[str(file)] = found
         self.save_record()
 
     def save_record(self) -> None:

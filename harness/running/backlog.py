@@ -50,6 +50,12 @@ class Backlog:
         folder.record.batched = message.batched
         if message.device:
             folder.record.environment["device"] = message.device
+        if message.deterministic and not self.ledgers[0].deterministic:
+            folder.record.deterministic = True
+            for queue in self.queues.values():
+                for task in [task for task in queue if task.repetition > 1]:
+                    queue.remove(task)
+                    self.grow(-task.course.length)
         folder.save_record()
         if message.batched and not self.timing_planned:
             self.timing_planned = True

@@ -1,13 +1,14 @@
 """Finds the usual mistakes in a tracker or a dataset, and explains each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Image
 from ..dataset import Dataset, Sequence
 from ..errors import InputError
 from ..machine import usable_cores
@@ -16,10 +17,11 @@ from ..scoring import geometry
 from ..scoring.attributes import attributes_of
 from .answers import BadAnswerError, as_answer
 from .courses import problems
-from .drivers import Driver, seed_generators
+from .drivers import Driver
 from .errands import in_worker
 from .messages import Died
 from .resources import Resources
+from .seeds import seed_generators
 from .setups import Setup
 from .watchdog import Watchdog
 
@@ -58,7 +60,7 @@ def _unreadable(sequence: Sequence, most: int | None) -> str:
 
 def check_tracker(setup: Setup, registry: Registry, timeout: float) -> list[str]:
     first, second = registry.dataset("demo").only(["plain", "distractors"]).sequences
-    findings = in_worker(partial(_examine, first, second), setup, registry, Resources(1), timeout)
+    findings = in_worker(partial(_examine, first, second), setup, Resources(1), timeout)
     return [f"It did not survive a short synthetic clip. {findings.error}"] if isinstance(findings, Died) else findings
 
 
@@ -68,7 +70,13 @@ class _Bench:
 
     def fresh(self) -> Driver:
         self.watchdog.rest()
-        return Driver(self.setup)
+        driver = Driver(self.setup)
+        driver.convert = partial(self._convert_and_keep, driver.convert)
+        return driver
+
+    def _convert_and_keep(self, convert: Callable[[Image], Any], frame: Image) -> Any:
+        self.given, self.original = convert(frame.copy()), convert(frame)
+        return self.given
 
     def track(self, driver: Driver, sequence: Sequence, repetition: int = 1) -> Floats:
         assert sequence.frames
@@ -76,12 +84,11 @@ class _Bench:
         boxes = sequence.boxes[:CHECKED_FRAMES].copy()
         for index, frame in enumerate(islice(sequence.frames.read(), CHECKED_FRAMES)):
             self.watchdog.feed()
-            given = frame.copy()
             if index:
-                boxes[index] = driver.update(given)[0].box
+                boxes[index] = driver.update(frame)[0].box
             else:
-                driver.init(given, as_answer(boxes[0]).box)
-            self.changed_frame |= not np.array_equal(given, frame)
+                driver.init(frame, as_answer(boxes[0]).box)
+            self.changed_frame |= not np.array_equal(self.given, self.original)
         return boxes
 
 
@@ -99,18 +106,21 @@ def _findings(bench: _Bench, first: Sequence, second: Sequence) -> Iterator[str]
     driver = bench.fresh()
     boxes = bench.track(driver, first)
     yield from _wrong_format(boxes[1:3], first.boxes[1:3])
+    if np.isnan(boxes[1:]).all():
+        yield "It returns NaN, which means lost, on every frame of an easy clip."
+    if len(impossible := boxes[np.isinf(boxes).any(1) | (boxes[:, 2:] < 0).any(1)]):
+        yield f"It returned {impossible[0].tolist()}. A box must be finite, and its width and height not negative."
     if bench.changed_frame:
         yield "It changes the input frame. Work on `frame.copy()`: other toolkits reuse the array."
-    bench.track(driver, second)
-    after_another = bench.track(driver, first)
+    later, after_another = bench.track(driver, second), bench.track(driver, first)
     if not same(boxes, bench.track(bench.fresh(), first)):
         yield (
             "It is nondeterministic: a new instance gave other boxes with the same seeds. Draw from `random`, "
             "`numpy.random` or `torch`, which are seeded for each sequence, and keep no state in globals or the class."
         )
-    elif not same(boxes, after_another):
+    elif not same(boxes, after_another) or not same(later, bench.track(bench.fresh(), second)):
         yield "State leaks between sequences: its boxes depend on what it tracked before. Reset everything in `init`."
-    elif bench.setup.deterministic and not same(boxes, bench.track(driver, first, repetition=2)):
+    elif driver.deterministic and not same(boxes, bench.track(driver, first, repetition=2)):
         yield (
             "It is declared deterministic, but its boxes depend on the random seed. VOT and GOT-10k would run "
             "it only once."
@@ -125,6 +135,7 @@ def _wrong_format(boxes: Floats, truth: Floats) -> Iterator[str]:
         "corners (x1, y1, x2, y2)": geometry.from_corners(boxes),
         "the centre and the size (cx, cy, w, h)": np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]]),
         "rows before columns (y, x, h, w)": boxes[:, [1, 0, 3, 2]],
+        "the height before the width (x, y, h, w)": boxes[:, [0, 1, 3, 2]],
     }
     as_given = np.nan_to_num(geometry.overlap(boxes, truth)).mean()
     overlaps = {name: np.nan_to_num(geometry.overlap(reading, truth)).mean() for name, reading in readings.items()}

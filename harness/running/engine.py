@@ -63,7 +63,7 @@ class Engine:
 
     def run(self, next_task: Callable[[], Task | None]) -> None:
         tracker = self.drivers[0].tracker
-        self.send(Ready(self.batched, str(getattr(tracker, "device", ""))))
+        self.send(Ready(self.batched, str(getattr(tracker, "device", "")), self.drivers[0].deterministic))
         while True:
             while len(self.streams) < (tracker.batch_size if self.batched else 1) and (task := next_task()):
                 self.streams.append(Stream(task, self.batched and not task.only_timed, self.read_ahead))
@@ -127,6 +127,7 @@ class Engine:
             stream.index += 1
             self.unreported += 0 if stream.task.only_timed else len(stream.trials)
             if stream.index == stream.task.course.length:
+                self.watchdog.rest()  # sending waits for the parent, which may be suspended
                 for number, trial in stream.trials.items():
                     self.send(Finished(stream.task.number, number, trial.track, timed=not stream.batched))
                 stream.trials.clear()

@@ -6,7 +6,6 @@ from typing import TypeVar, cast
 import cloudpickle
 
 from ..errors import InputError
-from ..registry import Registry
 from .messages import Briefing, Died, Returned
 from .resources import Resources
 from .setups import Setup
@@ -16,10 +15,10 @@ Result = TypeVar("Result")
 
 
 def in_worker(
-    errand: Callable[[Setup, Watchdog], Result], setup: Setup, registry: Registry, resources: Resources, timeout: float
+    errand: Callable[[Setup, Watchdog], Result], setup: Setup, resources: Resources, timeout: float
 ) -> Result | Died:
     setup.facts()
-    briefing = Briefing.for_setups([setup], registry.files, timeout)._replace(errand=cloudpickle.dumps(errand))
+    briefing = Briefing.for_setups([setup], timeout)._replace(errand=cloudpickle.dumps(errand))
     with resources.acquired() as pool:
         worker = pool.launcher(setup.spec.uses_gpu)(0)
         try:

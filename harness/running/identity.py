@@ -1,41 +1,50 @@
 """Digests of what decides a tracker's boxes and is known before it runs. `dependencies` sees the rest."""
 
-import ast
 import inspect
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
 from ..files import digest, digest_file
-from ..loading import MODULE_PREFIX
 from ..tracker import TrackerFacts
-from .dependencies import WEIGHT_SUFFIXES
+from .dependencies import WEIGHT_SUFFIXES, named_weights
 from .setups import Setup
 
 
 def identity(setup: Setup, facts: TrackerFacts) -> dict[str, str]:
-    sources = _sources(setup.spec.factory)
+    if setup.file:
+        sources, code = [setup.file.path], setup.file.source
+    else:
+        sources = _sources(setup.spec.factory)
+        code = _digest_files(sources).encode() + _stable_bytes(setup.spec.factory)
     values = [value for value in setup.parameters.values() if isinstance(value, str | Path)]
-    weights = [*facts.files, *(file for value in (*values, *_named_weights(sources[:1])) for file in _files_at(value))]
+    values += [file for source in sources[:1] for file in named_weights(source)]
+    weights = [*map(Path, facts.files), *(file for value in values for file in _files_at(value))]
     return {
         "tracker": setup.spec.name,
         "parameters": digest(_stable_bytes(sorted(setup.parameters.items()))),
-        "source": digest(_digest_files(sources).encode() + _stable_bytes(setup.spec.factory)),
+        "source": digest(code),
         "weights": _digest_files(weights),
     }
 
 
+class _OrderingSets(cloudpickle.Pickler):  # type: ignore[misc]
+    def persistent_id(self, value: object) -> list[bytes] | None:
+        """A set of strings has another order in each process."""
+        return sorted(map(_stable_bytes, value)) if isinstance(value, set | frozenset) else None
+
+
 def _stable_bytes(value: Any) -> bytes:
     """A notebook's class pickles by value, which covers its code and the globals that it uses."""
-    pickled = cloudpickle.dumps(value)
-    # Left out: the random number that cloudpickle gives each class, and where a plugin file happens to be.
-    return re.sub(rb"\x8c\x20[0-9a-f]{32}|" + MODULE_PREFIX.encode() + rb"[0-9a-f]{12}", b"", pickled)
+    _OrderingSets(pickled := BytesIO()).dump(value)
+    return re.sub(rb"\x8c\x20[0-9a-f]{32}", b"", pickled.getvalue())  # cloudpickle's random number for each class
 
 
 def _digest_files(files: Iterable[Path]) -> str:
@@ -59,11 +68,3 @@ def _sources(factory: Any) -> list[Path]:
     package = sys.modules.get(module.__name__.partition(".")[0]) if module else None
     others = [file for folder in getattr(package, "__path__", []) for file in Path(folder).rglob("*.py")]
     return [file for file in (Path(getattr(module, "__file__", None) or ""), *others) if file.is_file()]
-
-
-def _named_weights(sources: Iterable[Path]) -> Iterator[Path]:
-    """Libraries such as safetensors and ONNX Runtime open files where Python cannot see it."""
-    for source in sources:
-        for node in ast.walk(ast.parse(source.read_bytes())) if source.suffix == ".py" else ():
-            if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.endswith(WEIGHT_SUFFIXES):
-                yield from (source.parent / node.value, Path(node.value))

@@ -19,8 +19,12 @@ class Ledger:
         self.errors: dict[str, str] = {}
         self.bad_input: list[str] = []
 
+    @property
+    def deterministic(self) -> bool:
+        return self.setup.deterministic or self.folder.record.deterministic
+
     def _most_repetitions(self, course: Course) -> int:
-        if self.setup.deterministic or self.folder.record.experiment == Experiment.ONE_PASS:
+        if self.deterministic or self.folder.record.experiment == Experiment.ONE_PASS:
             return 1
         return course.resets.repetitions if course.resets else FIRST_REPETITIONS
 

@@ -1,6 +1,5 @@
 """What the scheduler and a worker say to each other."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import cloudpickle
 
+from ..loading import original_search_path
 from ..results.writing import Track
 from .courses import Course
 from .setups import Setup
@@ -17,9 +17,8 @@ class Briefing(NamedTuple):
     """The first message to a worker."""
 
     search_path: list[str]
-    files: list[str]
     setups: bytes
-    """Pickled, because they can be read only once the files are imported."""
+    """Pickled, because they can be read only once the search path is set."""
     timeout: float
     may_batch: bool = False
     read_ahead: bool = False
@@ -28,9 +27,10 @@ class Briefing(NamedTuple):
     """A pickled function to call with the setup, in place of running tasks."""
 
     @classmethod
-    def for_setups(cls, setups: Sequence[Setup], files: Iterable[Path], timeout: float) -> "Briefing":
-        search_path = [str(Path(entry).absolute()) for entry in sys.path]
-        return cls(search_path, list(map(str, files)), cloudpickle.dumps(setups), timeout)
+    def for_setups(cls, setups: Sequence[Setup], timeout: float, plugins: Iterable[Path] = ()) -> "Briefing":
+        """A dataset's frames may be of a class from one of the `plugins`."""
+        search_path = [*original_search_path(), *(str(file.parent) for file in plugins)]
+        return cls(search_path, cloudpickle.dumps(setups), timeout)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,8 @@ class Task:
 class Ready(NamedTuple):
     batched: bool
     device: str
+    deterministic: bool
+    """As the instance says: a got10k tracker declares it only once it is built."""
 
 
 class Sized(NamedTuple):

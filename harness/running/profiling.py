@@ -35,7 +35,7 @@ COLUMNS = {
 def profile_trackers(setups: abc.Sequence[Setup], registry: Registry, resources: Resources) -> Sheet:
     clip, rows = registry.dataset("demo").sequences[0], []
     for setup in setups:
-        measured = in_worker(partial(_measure, clip), setup, registry, resources, timeout=1)
+        measured = in_worker(partial(_measure, clip), setup, resources, timeout=1)
         if isinstance(measured, Died):
             raise InputError(f"{setup.label} could not be profiled. {measured.error}")
         device, values = measured

@@ -42,7 +42,7 @@ class Resources:
             raise InputError(f"--device {self.device}: use auto, cpu, cuda, or numbers such as cuda:0,1.")
         numbers = [int(number) for number in re.findall(r"\d+", self.device)]
         if max(numbers, default=0) >= len(gpus):
-            raise InputError(f"--device {self.device}: there are {len(gpus)} CUDA GPUs here.")
+            raise InputError(f"--device {self.device}: CUDA GPUs here: {len(gpus) or 'none'}.")
         return [gpus[number] for number in numbers] or gpus
 
 

@@ -97,7 +97,7 @@ class Run:
             backlog.divide([(first + offset) % size for offset in range(size)])
             first += len(backlog.tasks)
             setups = [ledger.setup for ledger in backlog.ledgers]
-            briefing = Briefing.for_setups(setups, self.plugin_files, self.timeout)._replace(
+            briefing = Briefing.for_setups(setups, self.timeout, self.plugin_files)._replace(
                 # GOT-10k's server wants every frame's own time.
                 may_batch=self.dataset.spec.experiment != Experiment.GOT10K,
                 read_ahead=pool.cores > size * self.resources.threads,

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import InputError, unknown
+from ..loading import UserFile, describe_failure, import_file
+from ..registry import Found, Registry
 from ..tracker import TrackerFacts, TrackerSpec
-
-if TYPE_CHECKING:  # workers import this module, and start sooner without the registry
-    from ..registry import Registry
 
 REQUIRED = inspect.Parameter.empty
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -26,13 +26,22 @@ def signature(spec: TrackerSpec) -> dict[str, inspect.Parameter]:
 
 
 def description(spec: TrackerSpec) -> str:
-    return spec.description or (spec.factory.__doc__ or "").strip().partition("\n")[0]
+    factory = spec.factory.func if isinstance(spec.factory, partial) else spec.factory
+    return spec.description or (factory.__doc__ or "").strip().partition("\n")[0]
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
     spec: TrackerSpec
+    file: UserFile | None = None
+    as_plugin: bool = False
     changes: Mapping[str, Any] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker imports the tracker's own file and no other, since files may configure one shared library."""
+        if self.file:
+            return _from_own_file, (self.spec.name, self.file, self.as_plugin, self.changes)
+        return Setup, (self.spec, None, False, self.changes)
 
     @property
     def label(self) -> str:
@@ -52,10 +61,22 @@ class Setup:
         """Raises `InputError` if it cannot run as it is."""
         if missing := [name for name, value in self.parameters.items() if value is REQUIRED]:
             raise InputError(f"{self.spec.name} needs a value for '{missing[0]}': pass --set {missing[0]}=VALUE.")
-        return self.spec.facts(self.parameters)
+        try:
+            return self.spec.facts(self.parameters)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"The `facts` of {self.spec.name} failed: {describe_failure(error)}") from error
 
     def build(self) -> Any:
         return self.spec.factory(**self.changes)
+
+
+def _from_own_file(name: str, file: UserFile, as_plugin: bool, changes: Mapping[str, Any]) -> Setup:
+    module = import_file(file)
+    if as_plugin:
+        return Setup(*Registry([file], installed=False).find_trackers(name)[0], changes)
+    return Setup(TrackerSpec(name, getattr(module, name)), file, False, changes)
 
 
 def parse_value(text: str, default: Any, key: str, annotation: str = "") -> Any:
@@ -93,44 +114,55 @@ def parse_settings(texts: Iterable[str]) -> list[Setting]:
     return settings
 
 
-def resolve(registry: "Registry", wanted: Iterable[Any], settings: Sequence[Setting] = ()) -> list[Setup]:
+def resolve(registry: Registry, wanted: Iterable[Any], settings: Sequence[Setting] = ()) -> list[Setup]:
     """One setup for each tracker and each combination of the values given for its keys."""
-    specs: list[TrackerSpec] = []
+    found: list[Found] = []
     for each in wanted:
-        specs += [spec for spec in _specs(registry, each) if spec not in specs]
-    if repeated := [name for name, count in Counter(spec.name.lower() for spec in specs).items() if count > 1]:
+        found += [one for one in _find(registry, each) if one not in found]
+    if repeated := [name for name, count in Counter(each.spec.name.lower() for each in found).items() if count > 1]:
         raise InputError(f"Two different trackers are named '{repeated[0]}'. Rename one.")
-    sweeps: dict[str, dict[str, list[Any]]] = {spec.name: {} for spec in specs}
+    sweeps: dict[str, dict[str, list[Any]]] = {each.spec.name: {} for each in found}
     for target, value in settings:
-        tracker, _, key = target.rpartition(":")
-        addressed = [spec for spec in specs if tracker.rpartition(":")[2] in ("", spec.name)]
-        if not addressed:
-            raise InputError(f"--set {target}: {unknown('tracker', tracker, sweeps)}")
-        if not (having := [spec for spec in addressed if key in signature(spec)]):
-            raise InputError(
-                f"--set {target}: {unknown('parameter', key, {k for s in addressed for k in signature(s)})}"
-            )
-        for spec in having:
-            parameter = signature(spec)[key]
-            parsed = (
-                parse_value(value, parameter.default, key, str(parameter.annotation))
-                if isinstance(value, str)
-                else value
-            )
+        key = target.rpartition(":")[2]
+        for spec in _addressed([each.spec for each in found], target):
+            parameter = _parameter(spec, key)
+            typed = isinstance(value, str)
+            parsed = parse_value(value, parameter.default, key, str(parameter.annotation)) if typed else value
             sweeps[spec.name].setdefault(key, []).append(parsed)
     setups = (
-        Setup(spec, {k: v for k, v in zip(sweeps[spec.name], values, strict=True) if v != signature(spec)[k].default})
-        for spec in specs
-        for values in itertools.product(*sweeps[spec.name].values())
+        Setup(*each, _changes(each.spec, zip(sweeps[each.spec.name], values, strict=True)))
+        for each in found
+        for values in itertools.product(*sweeps[each.spec.name].values())
     )
     return list({setup.label: setup for setup in setups}.values())
 
 
-def _specs(registry: "Registry", wanted: Any) -> list[TrackerSpec]:
+def _addressed(specs: list[TrackerSpec], target: str) -> list[TrackerSpec]:
+    """The trackers that a setting is for. `**kwargs` would swallow any typo, so such a tracker must be named."""
+    tracker, _, key = target.rpartition(":")
+    if not (named := [spec for spec in specs if tracker.rpartition(":")[2] in ("", spec.name)]):
+        raise InputError(f"--set {target}: {unknown('tracker', tracker, (spec.name for spec in specs))}")
+    open_ended = [spec for spec in named if inspect.getfullargspec(spec.factory).varkw]
+    if having := [spec for spec in named if key in signature(spec) or (tracker and spec in open_ended)]:
+        return having
+    hint = "".join(f" For its **kwargs, write {spec.name}:{key}." for spec in open_ended[:1])
+    raise InputError(f"--set {target}: {unknown('parameter', key, {k for s in named for k in signature(s)})}{hint}")
+
+
+def _parameter(spec: TrackerSpec, key: str) -> inspect.Parameter:
+    return signature(spec).get(key, inspect.Parameter("keyword", inspect.Parameter.KEYWORD_ONLY))
+
+
+def _changes(spec: TrackerSpec, values: Iterable[Setting]) -> dict[str, Any]:
+    """Those that differ from the defaults. Comparing with an array gives neither True nor False."""
+    return {key: value for key, value in values if (value == _parameter(spec, key).default) is not True}
+
+
+def _find(registry: Registry, wanted: Any) -> list[Found]:
     if isinstance(wanted, str):
         return registry.find_trackers(wanted)
     if isinstance(wanted, TrackerSpec):
-        return [wanted]
+        return [Found(wanted)]
     if hasattr(wanted, "__name__") and callable(wanted):
-        return [TrackerSpec(wanted.__name__, wanted)]
+        return [Found(TrackerSpec(wanted.__name__, wanted))]
     raise InputError(f"{wanted!r} is not a tracker's name, class or TrackerSpec. Pass the class, not an instance.")

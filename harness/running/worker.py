@@ -11,12 +11,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import InputError
-from ..loading import import_file
 from ..logs import show_messages
 from .dependencies import Dependencies
 from .drivers import Driver
 from .engine import Engine, format_error
 from .messages import Briefing, Died, Finished, Hungry, Message, Ready, Returned, Task, Used
+from .seeds import seed_generators
 from .watchdog import Watchdog
 
 _SIGNAL_ON_PARENT_DEATH = 1
@@ -62,8 +62,7 @@ def main() -> None:
             watchdog = Watchdog(briefing.timeout, report)
             sys.path[:] = briefing.search_path
             with _loading():
-                for file in briefing.files:
-                    import_file(Path(file))
+                seed_generators()
                 setups = pickle.loads(briefing.setups)
                 drivers = [] if briefing.errand else [Driver(setup) for setup in setups]
             if briefing.errand:

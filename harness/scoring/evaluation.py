@@ -94,7 +94,8 @@ def evaluate(
         )
         if not dataset.sequences:
             raise InputError(
-                f"No sequence of {dataset.spec.name} has results from all of {listing(each.label for each in sets)}."
+                f"No sequence of {dataset.spec.name} has results from all of {listing(each.label for each in sets)}. "
+                "Name the result folders that you want to compare."
             )
     failed = {each.label: errors[each] for each in sets if errors[each] and not common}
     complete = [each for each in sets if each.label not in failed]
@@ -152,7 +153,7 @@ def _check_complete(results: ResultSet, index: dict[str, SequenceFiles], dataset
     if missing:
         raise InputError(
             f"{results.path} has results for {total - len(missing)} of {total} sequences; it lacks {listing(missing)}. "
-            "Run those, or pass --common to score the sequences that all trackers have."
+            "Run those, name only the result folders that you want, or pass --common to score what all trackers have."
         )
 
 

@@ -38,6 +38,9 @@ class Selection:
         """By dataset, and by whether they come from the reset experiment."""
         groups = defaultdict(list)
         for each in open_results(self.paths or self._stored()):
+            if not self.paths and each.record and not each.receipts:
+                log.warning("Left out: %s, whose run finished no sequence.", each.path)
+                continue
             name = self.dataset or (each.record.dataset if each.record else "" if self.paths else each.path.parent.name)
             if not name:
                 raise InputError(f"{each.path} does not say what it was run on: pass --dataset NAME --root DIR.")

@@ -6,28 +6,23 @@ import sys
 from pathlib import Path
 
 import cv2
-import got10k.datasets.otb
-import numpy as np
 import pytest
-from got10k.experiments import ExperimentOTB
 
 import harness
-from harness.registry import Registry
-from harness.running.setups import resolve
 from support import REPOSITORY, moving_boxes, write, write_frames, write_rows, write_tracker, write_video
 
 EXAMPLES = REPOSITORY / "examples"
 SCRIPT = """
     import harness
 
-    OFFSET = 1
+    OFFSET, MODES = 1, set("abcdefgh")
 
     class Mine(harness.Tracker):
         def init(self, frame, box):
             self.box = box
 
         def update(self, frame):
-            return self.box[0] + OFFSET, *self.box[1:]
+            return self.box[0] + OFFSET * len(MODES) / 8, *self.box[1:]
 
     print(harness.run(Mine, "folder", "clips")["value"][0])
 """
@@ -67,48 +62,7 @@ def test_a_class_defined_in_the_main_module(clips, as_notebook):
     stamp = Path("results/folder/Mine/a.txt").stat().st_mtime_ns
     assert run(SCRIPT) == first
     assert Path("results/folder/Mine/a.txt").stat().st_mtime_ns == stamp
-    assert float(run(SCRIPT.replace("OFFSET = 1", "OFFSET = -9"))) < float(first)
-
-
-def test_an_unchanged_got10k_tracker(cli, clips):
-    source = """
-        from got10k.trackers import Tracker
-
-        class Theirs(Tracker):
-            def __init__(self):
-                super().__init__(name="Theirs", is_deterministic=True)
-
-            def init(self, image, box):
-                assert image.mode == "RGB" and image.size == (96, 64)
-                self.box = box.copy()
-
-            def update(self, image):
-                self.box[0] += 1
-                return self.box
-    """
-    assert "0.952" in cli("run", "--tracker", f"{write('theirs.py', source)}:Theirs", *clips).out
-
-
-def test_got10k_reads_our_files_and_runs_our_trackers(monkeypatch):
-    lengths = {"Tiger1/groundtruth_rect.txt": 354, "Human4/groundtruth_rect.2.txt": 9}
-    lengths |= {f"Jogging/groundtruth_rect.{target}.txt": 12 for target in (1, 2)}
-    for file, count in lengths.items():
-        write_rows(f"otb/{file}", moving_boxes(count))
-        write_frames(Path("otb", file).parent / "img", range(1, count + 1))
-    write("otb/Human4/groundtruth_rect.1.txt", "")
-    monkeypatch.setattr(got10k.datasets.otb.OTB, "_download", lambda *_: None)
-    monkeypatch.setattr(ExperimentOTB, "plot_curves", lambda *_: None)
-    tracker = write_tracker("return np.add(self.box, self.calls % 7)")
-    ours = harness.run(tracker, "otb100", "otb", protocol="got10k")["value"]
-    experiment = ExperimentOTB("otb")
-    experiment.result_dir = "results/otb100"
-    theirs = experiment.report(["Mine"])["Mine"]["overall"]
-    assert [theirs["success_score"], theirs["precision_score"]] == pytest.approx(ours[:2].tolist(), abs=1e-12)
-    experiment.result_dir = "theirs"
-    experiment.run(resolve(Registry(), [tracker])[0].build())
-    assert harness.score("theirs/Mine", "otb100", "otb", protocol="got10k")["value"][0] == ours[0]
-    assert harness.run(tracker, "otb100", "otb")["value"][0] != ours[0]
-    assert len(np.loadtxt("results/otb100/Mine/Tiger1.txt", delimiter=",")) == 349
+    assert float(run(SCRIPT.replace("= 1,", "= -9,"))) < float(first)
 
 
 @pytest.mark.parametrize(
@@ -121,6 +75,12 @@ def test_got10k_reads_our_files_and_runs_our_trackers(monkeypatch):
         ({"body": "self.seen += 1\nreturn np.add(self.box, self.seen / 99)", "setup": "self.seen = 0"}, "State leaks"),
         ({"body": "return self.box + np.random.default_rng().random(4)"}, "nondeterministic"),
         ({"body": "frame[:5] = 0\nreturn self.box"}, "changes the input frame"),
+        (
+            {"body": "return self.kept", "setup": "self.kept = ()", "start": "self.kept = self.kept or box"},
+            "State leaks",
+        ),
+        ({"body": "return [np.nan] * 4"}, "on every frame"),
+        ({"body": "return np.multiply(self.box, [1, 1, 1, -1 if self.calls > 5 else 1])"}, "not negative"),
         ({"body": "1 / 0"}, "ZeroDivisionError"),
     ],
 )

@@ -123,11 +123,27 @@ def test_only_damaged_sequences_are_redone(cli, clips):
     cli(*command)
     boxes, before = box_files(MINE), stamps()
     (MINE / "b.txt").write_bytes(boxes["b.txt"][:-4])
+    assert "b.txt is cut short" in cli("score", code=2).err
     cli(*command)
     assert box_files(MINE) == boxes
     assert [name for name, stamp in stamps().items() if stamp != before[name]] == ["b.txt"]
     cli(*command, "--force")
     assert all(stamp != before[name] for name, stamp in stamps().items())
+
+
+def test_a_run_that_never_started_does_not_block_scoring(cli, clips):
+    cli("run", "--tracker=kcf", *clips)
+    cli("run", "--tracker", write_tracker(setup="raise harness.InputError('no backbone')"), *clips, code=2)
+    scored = cli("score")
+    assert "kcf" in scored.out
+    assert "Left out: results/folder/Mine" in scored.err
+
+
+def test_reset_results_of_names_that_look_like_repetitions(cli):
+    write_clips("clips", {"car": 12, "car_001": 14})
+    for options in ([], ["--reset"]):
+        cli("run", "--tracker=kcf", "--dataset=folder", "--root=clips", *options)
+    assert {label for label, _ in values(cli("score", "--format=csv").out)} == {"kcf"}
 
 
 def test_a_full_disk_is_named_and_resumed(cli, clips, monkeypatch):

@@ -1,1 +1,0 @@
-"""The built-in datasets: each module turns a folder on disk into sequences."""

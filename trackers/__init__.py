@@ -1,1 +1,0 @@
-"""The built-in trackers, their training and their shipped weights."""
