@@ -104,9 +104,11 @@ class ResetRules:
 class Protocol:
     name: str
     description: str
+    """How it scores one pass."""
     one_pass: OnePassRules
     reset: ResetRules | None
     families: Mapping[str, OnePassRules] = field(default_factory=dict)
+    reset_description: str = ""
 
     def one_pass_rules(self, dataset: DatasetSpec) -> OnePassRules:
         return self.families.get(dataset.family, self.one_pass)
@@ -184,7 +186,7 @@ PROTOCOLS = {
         Protocol(
             "official",
             "The benchmark's own toolkit. On OTB, UAV123 and LaSOT, frames without a valid box miss on success but hit "
-            "on precision. A lost box is replaced by the one before. VOT regions are rasterised.",
+            "on precision. A lost box is replaced by the one before.",
             _OWN_FOOTAGE,
             ResetRules(rectangle_inset=1, failure_bound_inset=1, burn_in_within_tag=True),
             {
@@ -193,22 +195,24 @@ PROTOCOLS = {
                 "lasot": replace(_MATLAB, repair=Repair.EMPTY_OR_ANY_NAN, cuts_extra_rows=True),
                 "trackingnet": _TRACKINGNET,
             },
+            "VOT's MATLAB toolkit. Regions are rasterised, and the frames of all sequences are pooled.",
         ),
         Protocol(
             "pysot",
-            "Scores the first row and lost boxes as stored, and accepts ground truth that touches the image's "
-            "edge. VOT rectangles are one pixel larger.",
+            "Scores the first row and lost boxes as stored, and accepts ground truth that touches the image's edge.",
             _PYSOT,
             ResetRules(initial_box_inset=1, repetitions=1, restart_at_end=True),
             {"lasot": replace(_PYSOT, cuts_extra_rows=True)},
+            "Like official, but rectangles are rasterised one pixel larger. Published tables follow it.",
         ),
         Protocol(
             "got10k",
             "Leaves out frames with NaN ground truth, ignores absence flags, keeps Tiger1's first five frames, "
-            "and averages the normalised-precision curve. VOT uses exact areas, weighted by tag, with no EAO.",
+            "and averages the normalised-precision curve.",
             _GOT10K,
             ResetRules(exact_polygons=True, initial_box_inset=0, weighs_tags=True, has_eao=False),
             {"lasot": replace(_GOT10K, cuts_extra_rows=True)},
+            "Uses exact areas, weights its scores by tag, and has no EAO.",
         ),
         Protocol(
             "pytracking",

@@ -20,6 +20,7 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "*": "{*}",
     DASH: "--",
     "\N{DAGGER}": r"\dag{}",
+    "\N{DOUBLE DAGGER}": r"\ddag{}",
     "\N{MINUS SIGN}": "$-$",
 }
 
@@ -31,7 +32,7 @@ class Cell:
     """At full precision, for sorting and CSV; None for words."""
     best: bool = False
     look: str = ""
-    """How a report sets it: `quiet`, `cited` or `command`."""
+    """How a report sets it: `quiet`, `interval`, `cited` or `command`."""
 
     @classmethod
     def number(cls, value: float, layout: str = ".3f", *, best: bool = False) -> "Cell":
@@ -51,6 +52,11 @@ def csv_text(rows: Iterable[Iterable[str | float]]) -> str:
 
 def _latex(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in text.replace("\n", " "))
+
+
+def _latex_heading(text: str, numeric: bool) -> str:
+    """Headings name a metric and a protocol, and on one line would push the table off the page."""
+    return rf"\parbox[b]{{5.5em}}{{\raggedleft {_latex(text)}}}" if numeric and len(text) > 12 else _latex(text)
 
 
 def _markdown(text: str) -> str:
@@ -95,7 +101,7 @@ class Sheet:
             rf"  \caption{{{_latex(' '.join([self.title + '.', *self.notes]))}}}",
             rf"  \begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self.numeric)}}}",
             r"    \toprule",
-            line(map(_latex, self.headings)),
+            line(map(_latex_heading, self.headings, self.numeric)),
             r"    \midrule",
             *(line(rf"\textbf{{{c.text}}}" if c.best else _latex(c.text) for c in row) for row in self.rows),
             r"    \bottomrule",

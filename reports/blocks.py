@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from harness.sheets import Sheet
 
@@ -20,6 +21,19 @@ class Table:
     folded: bool = False
     timelines: str = ""
     """The key of the data that its rows open to."""
+    grouped: bool = False
+    """Whether columns named `Success, cited` and `Success, measured` go under one `Success`."""
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """The upper row of headings, with the number of columns under each."""
+        names = (column.rpartition(", ")[0] for column in self.sheet.columns if self.grouped)
+        return [(name, len(list(run))) for name, run in groupby(names)]
+
+    @property
+    def headings(self) -> list[str]:
+        shown = (column.rpartition(", ")[2] if self.grouped else column for column in self.sheet.columns)
+        return ["95% interval" if column.endswith("95% interval") else column for column in shown]
 
 
 @dataclass(frozen=True)

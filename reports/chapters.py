@@ -1,9 +1,6 @@
-"""One dataset's chapter of the report, and the closing chapter on provenance."""
+"""One dataset's chapter of the report."""
 
-import shlex
-from collections.abc import Iterator, Sequence
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -40,7 +37,7 @@ def _plots(evaluation: Evaluation, styles: Styles) -> list[Picture]:
     if evaluation.dataset.spec.experiment == Experiment.RESET:
         pictures.append(plots.accuracy_robustness(evaluation, styles))
     if any(each.fps > 0 for each in evaluation.trackers):
-        pictures.append(plots.speed(evaluation, styles))
+        pictures.append(plots.speed(evaluation, styles, wide=len(pictures) == 3))
     return pictures
 
 
@@ -81,41 +78,3 @@ def _errors(evaluation: Evaluation) -> Section:
         for sequence, error in errors.items()
     ]
     return Section("Errors", "", [Table(Sheet("Where trackers failed", ["Tracker", "Sequence", "Error"], rows))])
-
-
-def report_command(evaluations: Sequence[Evaluation], out: Path) -> str:
-    first = evaluations[0]
-    words = ["harness", "report", *(str(each.path) for evaluation in evaluations for each in evaluation.sets)]
-    if len(evaluations) == 1:
-        dataset = first.dataset
-        words += ["--dataset", dataset.spec.name, *["--root", str(dataset.root)] * bool(dataset.root)]
-        if len(dataset.sequences) < dataset.available and not first.common_only:
-            words += [f"--sequence={each.name}" for each in dataset.sequences]
-    words += ["--common"] * any(each.common_only for each in evaluations)
-    return shlex.join([*words, "--protocol", first.protocol.name, "--out", str(out)])
-
-
-def _described(facts: dict[str, Any]) -> Cell:
-    shown = {
-        key: f"{value:.6g}" if isinstance(value, float) else value for key, value in facts.items() if value is not None
-    }
-    return Cell("; ".join(f"{key}: {value}" for key, value in shown.items()))
-
-
-def provenance_chapter(evaluations: Sequence[Evaluation], command: str) -> Chapter:
-    rows = []
-    for evaluation in evaluations:
-        for each in evaluation.sets:
-            start = [Cell(each.label), Cell(evaluation.dataset.folder)]
-            if record := each.record:
-                digests = {f"{key} digest": record.identity[key][:8] for key in ("source", "weights")}
-                how = record.environment | {"protocol": record.protocol, "batched": "yes" if record.batched else "no"}
-                rows.append([*start, *map(_described, (record.parameters, record.details | digests, how))])
-            else:
-                rows.append([*start, Cell(""), Cell(""), Cell(f"Another toolkit's files: {each.path}")])
-    sheet = Sheet("How each result was made", ["Tracker", "Dataset", "Parameters", "Model", "Run"], rows)
-    text = (
-        f"Scored by tsdtrack-harness {version('tsdtrack-harness')} with NumPy {np.__version__}. This makes the "
-        "report again:"
-    )
-    return Chapter("Provenance", [], [Section("Runs and versions", text, [Table(sheet)], command)])

@@ -2,12 +2,13 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Polygon
 from PIL import Image as Pillow
 
 from harness import Sequence
 from harness.arrays import Floats, Image
 from harness.scoring.evaluation import Evaluation
+from harness.scoring.regions import vertices
 
 from .blocks import Picture
 from .canvas import finish, with_legend
@@ -34,23 +35,29 @@ def telling_frames(overlaps: Floats) -> list[int]:
     return [int(part[np.nanmean(overlaps[:, part], 0).argmin()]) for part in parts]
 
 
-def _show(axes: Axes, frame: Image, truth: Floats, boxes: list[tuple[Floats, Style]]) -> None:
-    """The part of the frame around the target, which in a whole frame may be a few pixels."""
-    limits = np.array(frame.shape[1::-1])
-    size = np.array(VIEW) / VIEW[1] * max(4 * np.nan_to_num(truth[2:]).max(), limits[1] / 3)
-    size *= min(1, *(limits / size))
-    corner = np.clip(np.nan_to_num(truth[:2] + truth[2:] / 2) - size / 2, 0, np.maximum(limits - size, 0))
-    (left, top), (right, bottom) = corner, np.minimum(corner + size, limits)
+def _view(limits: Floats, truth: Floats, boxes: list[Floats]) -> tuple[Floats, Floats]:
+    """Corners of the part of a frame that holds every box. In the whole frame, a target may be a few pixels."""
+    centre, reach = np.nan_to_num(truth[:2] + truth[2:] / 2), max(2 * np.nan_to_num(truth[2:]).max(), limits[1] / 6)
+    points = [centre - reach, centre + reach, *(end for box in boxes for end in (box[:2] - 4, box[:2] + box[2:] + 4))]
+    low, high = np.nanmin(points, 0).clip(0, limits), np.nanmax(points, 0).clip(0, limits)
+    size = np.minimum(np.multiply(VIEW, max(*(high - low) / VIEW, 0.05)), limits)
+    corner = np.clip((low + high - size) / 2, 0, limits - size)
+    return corner, np.minimum(corner + size, limits)
+
+
+def _outline(box: Floats) -> Floats:
+    return np.asarray(box[:2] + box[2:] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]))
+
+
+def _show(axes: Axes, frame: Image, sequence: Sequence, index: int, boxes: list[tuple[Floats, Style]]) -> None:
+    truth = sequence.boxes[index]
+    (left, top), (right, bottom) = _view(np.array(frame.shape[1::-1]), truth, [box for box, _ in boxes])
     view = Pillow.fromarray(frame).resize(VIEW, box=(left, top, right, bottom))
     axes.imshow(np.asarray(view), extent=(left, right, bottom, top), interpolation="none")
-    for box, style in [*reversed(boxes), (truth, TRUTH)]:
-        if np.isfinite(box).all():
-            x, y, width, height = box.clip(-1e5, 1e5)
-            axes.add_patch(
-                Rectangle(
-                    (x, y), width, height, fill=False, color=style.colour, linestyle=style.linestyle, linewidth=1.6
-                )
-            )
+    exact = _outline(truth) if sequence.polygons is None else vertices(sequence.polygons[index, None])[0]
+    for points, style in [*((_outline(box), style) for box, style in reversed(boxes)), (exact, TRUTH)]:
+        if len(known := points[np.isfinite(points).all(1)].clip(-1e5, 1e5)) > 2:
+            axes.add_patch(Polygon(known, fill=False, color=style.colour, linestyle=style.linestyle, linewidth=1.6))
     axes.set(xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
 
@@ -69,5 +76,5 @@ def failure_frames(evaluation: Evaluation, candidates: list[Sequence], styles: S
                 len(traces), FRAMES, row * FRAMES + column + 1, title=f"{sequence.name[:24]}, frame {index + 1}"
             )
             drawn = [(own[index], styles[each.label]) for own, each in zip(boxes, evaluation.trackers, strict=True)]
-            _show(axes, frame, sequence.boxes[index], drawn)
+            _show(axes, frame, sequence, index, drawn)
     return finish(figure, "The hardest sequences: their start, and the worst frame of each third", wide=True)

@@ -13,8 +13,9 @@ from harness.scoring.evaluation import Evaluation
 
 from .blocks import Picture
 from .canvas import drawing
-from .chapters import dataset_chapter, provenance_chapter, report_command
+from .chapters import dataset_chapter
 from .paper_tables import paper_chapters
+from .provenance import provenance_chapter, report_command
 from .ranking import Rescored
 from .styles import assign_styles
 

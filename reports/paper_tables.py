@@ -18,6 +18,7 @@ from .cited import Column, PaperTable, Row
 from .ranking import Rescored
 
 TUNED, SCRATCH = "\N{DAGGER}", "\N{DOUBLE DAGGER}"
+CITED_ONLY = "cited only"
 _DETAILS = {"hours": "training hours", "parameters": "parameters", "gflops": "gflops"}
 SAME_METHOD = {"weights", "backbone_dir", "calibration", "search_below"}
 """Parameters whose change leaves a tracker the paper's own."""
@@ -118,7 +119,7 @@ class Filled:
         if not missing or (not missing[0].dataset and _results_for(row, self.sources[missing[0]])):
             return Cell("")
         if not row.tracker:
-            return Cell(f"cited only, until results named {row.name} are given", look="quiet")
+            return Cell(CITED_ONLY, look="quiet")
         source = self.sources[missing[0]]
         folder = source.dataset.folder if source else cited.NEAREST.get(missing[0].dataset, ("demo",))[0]
         words = ["harness", "run", "--tracker", row.tracker, "--dataset", folder.removesuffix(RESET_SUFFIX)]
@@ -141,11 +142,11 @@ class Filled:
                 else:
                     yield f"Cited on all of {column.dataset}, but measured on {place}: the two cannot be subtracted."
                 if (metric := _metric(column, source)).name != column.metric or metric.name == "eao":
-                    yield f"Measured {column.title}: {metric.title}."
+                    yield f"Measured here: {metric.title}."
             elif source and column.metric == "fps":
                 runs = (each.results.record for row in self.table.all_rows if (each := _results_for(row, source)))
                 machines = {
-                    f"{r.environment.get('device', 'cpu')}, {r.environment['threads']} thread(s) of "
+                    f"{r.environment.get('device', 'cpu')}, {r.environment['threads']}-thread workers on "
                     f"{r.environment['hardware']}"
                     for r in runs
                     if r
@@ -160,7 +161,10 @@ class Filled:
         for column in table.columns:
             unit = " (%)" * (table.percent and bool(column.dataset))
             source = self.sources[column]
-            where = f" on {source.dataset.folder}" if source and column.dataset and not self.comparable(column) else ""
+            where = ""
+            if source and column.dataset and not self.comparable(column):
+                part = len(source.dataset.sequences) < source.dataset.total
+                where = f" on {'part of ' * part}{source.dataset.folder}"
             columns += [f"{column.title}{unit}, cited", f"{column.title}{unit}, measured{where}"]
             columns += [f"{column.title}, difference"] * self.comparable(column)
         rows = [
@@ -173,6 +177,10 @@ class Filled:
         ]
         if any(row[-1].text for row in rows):
             columns.append("To fill the empty cells")
+        if example := next((row[0].text for row in rows if row[-1].text == CITED_ONLY), None):
+            self.marks[f"Cited only: give results in a folder with the row's name, such as {example}, to fill it."] = (
+                None
+            )
         notes = [*dict.fromkeys(self._where()), *self.marks, *table.notes]
         return Sheet(table.title, columns, [row[: len(columns)] for row in rows], notes, table.protocol)
 
@@ -201,11 +209,11 @@ def paper_chapters(available: Sequence[Rescored]) -> list[Chapter]:
             filled = [Filled(table, available) for table in tables]
             sections = [Section("Sources", f"Cited values are in italics, from {paper['source']}. {paper['caution']}")]
             sections += [
-                Section(each.table.title, "", [Table(each.sheet()), *map(Table, each.breakdowns())])
+                Section(each.table.title, "", [Table(each.sheet(), grouped=True), *map(Table, each.breakdowns())])
                 for each in filled
                 if not each.table.headline
             ]
-            if headlines := [Table(each.sheet()) for each in filled if each.table.headline]:
+            if headlines := [Table(each.sheet(), grouped=True) for each in filled if each.table.headline]:
                 sections.append(Section("Headline figures", "", headlines))
             chapters.append(Chapter(paper["title"], ["cited beside measured"], sections))
     return chapters

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from harness.scoring.evaluation import Evaluation, TrackerScores
 from harness.scoring.reset import ResetScorer
@@ -72,14 +72,18 @@ def _scatter(
     styles: Styles,
     place: Callable[[TrackerScores], tuple[float, float]],
     labels: tuple[str, str],
+    width: float = WIDTH,
 ) -> Axes:
     shown = [each for each in evaluation.trackers if np.isfinite(place(each)).all()] or evaluation.trackers
-    figure = with_legend(WIDTH, HEIGHT, {each.label: styles[each.label] for each in shown}, markers=True)
+    figure = with_legend(width, HEIGHT, {each.label: styles[each.label] for each in shown}, markers=True)
     axes = figure.add_subplot(xlabel=labels[0], ylabel=labels[1], title=_scope(evaluation))
     for each in shown:
         axes.plot(*place(each), color=styles[each.label].colour, marker=styles[each.label].marker, markersize=7)
     axes.margins(0.12)
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:.3g}"))
+    low, high = axes.get_ylim()  # ticks of more than two decimals would push the label out
+    axes.set_ylim(low - (room := max(0.04 - (high - low), 0) / 2), high + room)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:.2f}"))
     return axes
 
 
@@ -94,18 +98,17 @@ def accuracy_robustness(evaluation: Evaluation, styles: Styles) -> Picture:
     return finish(axes.figure.figure, "Accuracy and robustness. Up and right is better")
 
 
-def speed(evaluation: Evaluation, styles: Styles) -> Picture:
-    lead = evaluation.scorer.metrics[0]
-    axes = _scatter(
-        evaluation, styles, lambda each: (each.fps, each.scores.value(lead)), ("FPS (single stream)", lead.title)
-    )
+def speed(evaluation: Evaluation, styles: Styles, *, wide: bool) -> Picture:
+    lead, width = evaluation.scorer.metrics[0], FULL_WIDTH if wide else WIDTH
+    labels = ("FPS (single stream)", lead.title)
+    axes = _scatter(evaluation, styles, lambda each: (each.fps, each.scores.value(lead)), labels, width)
     rates = [each.fps for each in evaluation.trackers]
     low, high = np.nanmin(rates) / 2, np.nanmax(rates) * 2
     axes.set(xscale="log", xlim=(low, high))
     axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high / low > 200 else (1, 2, 5)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    return finish(axes.figure.figure, "Speed against accuracy")
+    return finish(axes.figure.figure, "Speed against accuracy", wide=wide)
 
 
 def _present(evaluation: Evaluation) -> list[str]:
@@ -118,7 +121,7 @@ def radar(evaluation: Evaluation, styles: Styles) -> list[Picture]:
     if len(codes) < 3:
         return []
     figure = with_legend(FULL_WIDTH, 4.6, legend_entries(evaluation, styles))
-    figure.subplots_adjust(top=1 - 0.8 / figure.get_figheight())
+    figure.subplots_adjust(left=0.1, right=0.9, top=1 - 0.7 / figure.get_figheight())
     figure.suptitle(_scope(evaluation), y=1 - 0.1 / figure.get_figheight(), fontsize=9.5)
     axes, angles = figure.add_subplot(projection="polar"), np.linspace(0, 2 * np.pi, len(codes) + 1)
     for each in reversed(evaluation.trackers):
@@ -127,7 +130,9 @@ def radar(evaluation: Evaluation, styles: Styles) -> list[Picture]:
     axes.set_xticks(angles[:-1], codes)
     axes.set(theta_offset=np.pi / 2, theta_direction=-1, rmin=0, rlabel_position=180 / len(codes))
     axes.tick_params(axis="y", labelsize=7)
-    axes.tick_params(axis="x", pad=4 + 1.6 * max(map(len, codes)) * (max(map(len, codes)) > 4))
+    axes.tick_params(axis="x", pad=1)
+    for label, side in zip(axes.get_xticklabels(), np.sin(angles[:-1]), strict=True):
+        label.set_horizontalalignment("left" if side > 0.1 else "right" if side < -0.1 else "center")
     axes.spines["polar"].set_color(RULE)
     return [finish(figure, f"{lead.title} by attribute", wide=True)]
 

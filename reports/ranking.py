@@ -22,7 +22,7 @@ def ranking(evaluation: Evaluation) -> Sheet:
         spans = [uncertainty.interval(each.scores, metric) for each in evaluation.trackers]
         for row, (low, high) in zip(rows, spans + [(nan, nan)] * len(evaluation.failed), strict=True):
             layout = ".0f" if metric.is_count else ".3f"
-            row.insert(position, Cell(DASH if isnan(low) else f"{low:{layout}}{DASH}{high:{layout}}", look="quiet"))
+            row.insert(position, Cell(DASH if isnan(low) else f"{low:{layout}}{DASH}{high:{layout}}", look="interval"))
     notes = [f"Intervals: {uncertainty.RESAMPLES:,} bootstrap samples of the sequences.", *plain.notes]
     if evaluation.dataset.spec.experiment == Experiment.ONE_PASS and evaluation.dataset.spec.family != "trackingnet":
         notes.append(
@@ -94,6 +94,11 @@ def _values(evaluation: Evaluation | None, metric_name: str) -> Mapping[str, flo
     )
 
 
+def _describe(name: str, evaluation: Evaluation) -> str:
+    protocol, resets = PROTOCOLS[name], evaluation.dataset.spec.experiment == Experiment.RESET
+    return f"{name}: {protocol.reset_description if resets else protocol.description}"
+
+
 def other_protocols(rescored: Rescored) -> Section:
     evaluation = rescored.original
     if evaluation.dataset.spec.experiment == Experiment.GOT10K:
@@ -106,7 +111,7 @@ def other_protocols(rescored: Rescored) -> Section:
             [Cell(each.label), *(Cell.number(column.get(each.label, nan), ".4f") for column in columns)]
             for each in evaluation.trackers
         ]
-        notes = [f"{name}: {PROTOCOLS[name].description}" for name in names] * (not tables)
+        notes = [_describe(name, evaluation) for name in names] * (not tables)
         notes += [f"{name} refuses the files of {', '.join(labels)}." for name, labels in rescored.refusals.items()]
         title = f"{metric.title} under each protocol: {evaluation.dataset.folder}, {evaluation.dataset.coverage}"
         tables.append(Table(Sheet(title, ["Tracker", *names], rows, notes, metric.title), folded=bool(tables)))

@@ -78,7 +78,7 @@ def notes(evaluation: Evaluation) -> Iterator[str]:
         for remark in remarks(evaluation, tracker):
             sharing.setdefault(remark, []).append(tracker.label)
     for remark, labels in sharing.items():
-        yield f"{', '.join(labels)}: {remark}."
+        yield f"{'Every tracker' if len(labels) == len(evaluation.trackers) > 2 else ', '.join(labels)}: {remark}."
     for label, errors in evaluation.failed.items():
         yield f"{label}: {incomplete(errors)}."
 

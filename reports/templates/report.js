@@ -35,45 +35,62 @@ function stroke(label, path, width) {
   return make("path", { d: path, fill: "none", stroke: colour, "stroke-width": width, "stroke-dasharray": pattern });
 }
 
-function chart(title, labels, series, frames) {
-  const left = 34, width = 950, top = 22, height = 120;
-  const svg = make("svg", { class: "chart", viewBox: "0 0 1000 166", role: "img", "aria-label": title, fill: "currentColor", "font-size": 11 });
-  svg.append(make("text", { x: left, y: 13, "font-weight": 600 }, title));
+const LEFT = 34, WIDTH = 950, HEIGHT = 120, PANEL = 166, KEY_ROW = 18;
+
+function panel(title, top, frames) {
+  const parts = [make("text", { x: LEFT, y: top - 9, "font-weight": 600 }, title)];
   for (const level of [0, 0.5, 1]) {
-    const y = top + height * (1 - level);
-    svg.append(make("path", { d: `M${left} ${y}h${width}`, stroke: "currentColor", opacity: 0.2 }));
-    svg.append(make("text", { x: left - 6, y: y + 4, "text-anchor": "end" }, level));
-    const anchor = ["start", "middle", "end"][level * 2];
-    svg.append(make("text", { x: left + width * level, y: 158, "text-anchor": anchor }, `frame ${Math.round(1 + (frames - 1) * level)}`));
+    const y = top + HEIGHT * (1 - level), frame = Math.round(1 + (frames - 1) * level);
+    parts.push(
+      make("path", { d: `M${LEFT} ${y}h${WIDTH}`, stroke: "currentColor", opacity: 0.2 }),
+      make("text", { x: LEFT - 6, y: y + 4, "text-anchor": "end" }, level),
+      make("text", { x: LEFT + WIDTH * level, y: top + HEIGHT + 16, "text-anchor": ["start", "middle", "end"][level * 2] }, `frame ${frame}`),
+    );
   }
-  series.forEach((packed, index) => {
-    const values = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-    const steps = [...values].map((value, at) => {
-      const x = left + (width * at) / Math.max(values.length - 1, 1), y = top + height * (1 - value / FULL);
-      return value === GAP ? "" : `${at && values[at - 1] !== GAP ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`;
-    });
-    if (packed) svg.append(stroke(labels[index], steps.join(""), 1.5));
+  return parts;
+}
+
+function curve(packed, top) {
+  const values = Array.from(atob(packed), (character) => character.charCodeAt(0));
+  return values.map((value, at) => {
+    const x = LEFT + (WIDTH * at) / Math.max(values.length - 1, 1), y = top + HEIGHT * (1 - value / FULL);
+    return value === GAP ? "" : `${at && values[at - 1] !== GAP ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`;
+  }).join("");
+}
+
+// The legend is inside the drawing, so that it is exported too. Pointing at a key picks out its curves.
+function chart(name, labels, sequence) {
+  const kinds = ["overlap", "confidence"].filter((kind) => sequence[kind].some(Boolean)), top = (index) => 22 + PANEL * index;
+  const keyWidth = 50 + 6.6 * Math.max(...labels.map((label) => label.length)), columns = Math.max(Math.floor(WIDTH / keyWidth), 1);
+  const series = labels.map((label, index) => {
+    const x = LEFT + keyWidth * (index % columns), y = PANEL * kinds.length + 12 + KEY_ROW * Math.floor(index / columns);
+    const curves = kinds.map((kind, at) => curve(sequence[kind][index], top(at))).join("");
+    return make("g", { class: "series" }, stroke(label, curves, 1.5), stroke(label, `M${x} ${y}h26`, 2.2), make("text", { class: "key", x: x + 32, y: y + 4 }, label));
   });
-  return svg;
+  const height = PANEL * kinds.length + 8 + KEY_ROW * Math.ceil(labels.length / columns);
+  const look = { viewBox: `0 0 1000 ${height}`, fill: "currentColor", "font-size": 11, "font-family": "sans-serif" };
+  const panels = kinds.flatMap((kind, at) => panel(`${name}: ${kind}`, top(at), sequence.frames));
+  return make("svg", { class: "chart", role: "img", "aria-label": `${name} over time`, ...look }, ...panels, ...series);
 }
 
 function toggleTimeline(row) {
   const wasOpen = row.ariaExpanded === "true";
   row.ariaExpanded = String(!wasOpen);
   if (wasOpen) return row.nextElementSibling.remove();
-  const { trackers, sequences } = data.timelines[row.closest("table").dataset.timelines];
-  const sequence = sequences[row.dataset.row], name = row.cells[0].textContent;
-  const cell = make("td", { colspan: row.cells.length }), legend = make("div", { class: "legend" });
-  for (const label of trackers) {
-    legend.append(make("span", {}, make("svg", { class: "swatch", viewBox: "0 0 26 6" }, stroke(label, "M0 3H26", 2.2)), label));
-  }
-  for (const kind of ["overlap", "confidence"].filter((each) => sequence[each].some(Boolean))) {
-    const svg = chart(`${name}: ${kind}`, trackers, sequence[kind], sequence.frames);
-    cell.append(svg);
-    legend.append(make("span", { class: "exports" }, make("a", { download: `${name}-${kind}.svg`, href: svgAddress(svg) }, `${kind} as SVG`)));
-  }
-  cell.append(legend);
-  row.after(make("tr", { class: "timeline" }, cell));
+  const { trackers, sequences } = data.timelines[row.closest("table").dataset.timelines], name = row.cells[0].textContent;
+  const svg = chart(name, trackers, sequences[row.dataset.row]);
+  const links = [make("a", { class: "print", href: "#", title: "Opens the print dialog" }, "PDF"), make("a", { download: `${name}.svg`, href: svgAddress(svg) }, "SVG")];
+  row.after(make("tr", { class: "timeline" }, make("td", { colspan: row.cells.length }, svg, make("div", { class: "exports" }, ...links))));
+}
+
+// A PDF of every sequence would double the file, so the browser makes one on a page of the chart's size.
+function printChart(link, event) {
+  event.preventDefault();
+  const svg = link.closest("td").querySelector("svg").cloneNode(true), { width, height } = svg.viewBox.baseVal;
+  svg.append(make("style", {}, `@page { size: ${width}px ${height + 2}px; margin: 0 }`));
+  document.body.append(svg);
+  addEventListener("afterprint", () => svg.remove(), { once: true });
+  print();
 }
 
 function toggleTheme() {
@@ -83,7 +100,8 @@ function toggleTheme() {
 }
 
 const actions = {
-  "th": sortBy,
+  "th[scope=col]": sortBy,
+  "a.print": printChart,
   "[data-row]": toggleTimeline,
   "#theme": toggleTheme,
   "a.svg": (link) => (link.href = svgAddress(link.closest("figure").querySelector("svg"))),
@@ -91,7 +109,7 @@ const actions = {
 document.addEventListener("click", (event) => {
   for (const [selector, action] of Object.entries(actions)) {
     const target = event.target.closest(selector);
-    if (target) action(target);
+    if (target) action(target, event);
   }
 });
 document.addEventListener("keydown", (event) => {

@@ -75,7 +75,12 @@ def test_fifteen_trackers(cli, clips, open_page):
         ranking.get_by_text("Success AUC", exact=True).click()
     assert cells(ranking.locator("table"))[0][0] == "sweep@drift=1.0"
     page.locator("[data-row]").first.click()
-    assert page.locator(".timeline svg.chart").count() == 2
+    timeline = ElementTree.fromstring(download(page, page.locator(".timeline").get_by_text("SVG")))
+    assert {"a: overlap", "a: confidence", *ODD} <= set(timeline.itertext())
+    page.evaluate("() => { window.print = () => {} }")
+    page.locator(".timeline").get_by_text("PDF").click()
+    assert b"/Count 1\n" in page.pdf(prefer_css_page_size=True)
+    assert page.locator("body > .chart").count() == 0
     assert "\N{EN DASH}" in cells(page.locator("#part-1-attributes table").first)[0]
     assert page.evaluate(
         "[...document.querySelectorAll('.scroll')].every(box => box.scrollWidth <= box.clientWidth + 1)"

@@ -130,6 +130,7 @@ class Trainer:
     def _card(self, learner: Learner) -> Card:
         job, design = self.job, learner.network.architecture
         gpu = torch.cuda.get_device_name(job.device) if job.device.type == "cuda" else None
+        cpu = f"{torch.get_num_threads()}-thread process on {describe_hardware()}"
         return Card(
             family=type(design).__name__,
             architecture=asdict(design),
@@ -138,7 +139,7 @@ class Trainer:
             data=self.data,
             pairs_seen=self.progress.step * job.recipe.batch,
             hours=round(self.progress.hours, 3),
-            hardware=f"{self.processes} x {gpu or f'{torch.get_num_threads()} threads of {describe_hardware()}'}",
+            hardware=f"{self.processes} x {gpu or cpu}",
             trained_with=list(job.designs),
             tuned_on=list(job.tuned_on),
         )

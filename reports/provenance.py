@@ -1,0 +1,63 @@
+"""The closing chapter: how each result was made, and how to make the report again."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.results.record import RunRecord
+from harness.scoring.evaluation import Evaluation
+from harness.sheets import Cell, Sheet
+
+from .blocks import Chapter, Section, Table
+
+Facts = dict[str, Any]
+
+
+def report_command(evaluations: Sequence[Evaluation], out: Path) -> str:
+    first = evaluations[0]
+    words = ["harness", "report", *(str(each.path) for evaluation in evaluations for each in evaluation.sets)]
+    if len(evaluations) == 1:
+        dataset = first.dataset
+        words += ["--dataset", dataset.spec.name, *["--root", str(dataset.root)] * bool(dataset.root)]
+        if len(dataset.sequences) < dataset.available and not first.common_only:
+            words += [f"--sequence={each.name}" for each in dataset.sequences]
+    words += ["--common"] * any(each.common_only for each in evaluations)
+    return shlex.join([*words, "--protocol", first.protocol.name, "--out", str(out)])
+
+
+def _described(facts: Facts) -> str:
+    known = ((key, value) for key, value in facts.items() if value is not None)
+    return "; ".join(f"{key}: {value:.6g}" if isinstance(value, float) else f"{key}: {value}" for key, value in known)
+
+
+def _circumstances(record: RunRecord) -> Facts:
+    return record.environment | {"protocol": record.protocol, "batched": "yes" if record.batched else "no"}
+
+
+def _rows(evaluations: Sequence[Evaluation], shared: Facts) -> Iterator[list[Cell]]:
+    for evaluation in evaluations:
+        for each in evaluation.sets:
+            details = ["", "", f"Another toolkit's files: {each.path}"]
+            if record := each.record:
+                digests = {f"{key} digest": record.identity[key][:8] for key in ("source", "weights")}
+                own = {key: value for key, value in _circumstances(record).items() if key not in shared}
+                details = list(map(_described, (record.parameters, record.details | digests, own)))
+            yield [Cell(each.label), Cell(evaluation.dataset.folder), *(Cell(text, look="quiet") for text in details)]
+
+
+def provenance_chapter(evaluations: Sequence[Evaluation], command: str) -> Chapter:
+    runs = [_circumstances(each.record) for evaluation in evaluations for each in evaluation.sets if each.record]
+    shared = {
+        key: value for run in runs[:1] for key, value in run.items() if all(each.get(key) == value for each in runs)
+    }
+    columns, notes = ["Tracker", "Dataset", "Parameters", "Model", "Run"], [f"In every run: {_described(shared)}."]
+    sheet = Sheet("How each result was made", columns, list(_rows(evaluations, shared)), notes * bool(shared))
+    text = (
+        f"Scored by tsdtrack-harness {version('tsdtrack-harness')} with NumPy {np.__version__}. This makes the "
+        "report again:"
+    )
+    return Chapter("Provenance", [], [Section("Runs and versions", text, [Table(sheet)], command)])
