@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from io import StringIO
+from itertools import islice
 
 DASH = "\N{EN DASH}"
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
@@ -32,7 +33,7 @@ class Cell:
     """At full precision, for sorting and CSV; None for words."""
     best: bool = False
     look: str = ""
-    """How a report sets it: `quiet`, `interval`, `cited` or `command`."""
+    """How a report sets it: `quiet`, `interval`, `cited`, `command` or `trace`."""
 
     @classmethod
     def number(cls, value: float, layout: str = ".3f", *, best: bool = False) -> "Cell":
@@ -56,7 +57,7 @@ def _latex(text: str) -> str:
 
 def _latex_heading(text: str, numeric: bool) -> str:
     """Headings name a metric and a protocol, and on one line would push the table off the page."""
-    return rf"\parbox[b]{{5.5em}}{{\raggedleft {_latex(text)}}}" if numeric and len(text) > 12 else _latex(text)
+    return rf"\parbox[b]{{6.6em}}{{\raggedleft {_latex(text)}}}" if numeric and len(text) > 12 else _latex(text)
 
 
 def _markdown(text: str) -> str:
@@ -92,20 +93,29 @@ class Sheet:
         return "\n\n".join([_markdown(self.title), table, *map(_markdown, self.notes)]) + "\n"
 
     def latex(self) -> str:
-        def line(cells: Iterable[str]) -> str:
-            return "    " + " & ".join(cells) + r" \\"
+        """For a paper: without the column of commands, and scaled down, if graphicx is loaded, to fit the page."""
+        count = len(self.columns) - any(row[-1].look == "command" for row in self.rows)
 
+        def line(cells: Iterable[str]) -> str:
+            return "    " + " & ".join(islice(cells, count)) + r" \\"
+
+        long = [any(len(row[index].text) > 40 for row in self.rows) for index in range(count)]
+        layout = (
+            "r" if numeric else "p{16em}" if wraps else "l" for numeric, wraps in zip(self.numeric, long, strict=False)
+        )
         lines = [
             r"\begin{table}",
             r"  \centering",
             rf"  \caption{{{_latex(' '.join([self.title + '.', *self.notes]))}}}",
-            rf"  \begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self.numeric)}}}",
+            r"  \providecommand{\resizebox}[3]{#3}",
+            r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"  \begin{{tabular}}{{{''.join(layout)}}}",
             r"    \toprule",
             line(map(_latex_heading, self.headings, self.numeric)),
             r"    \midrule",
             *(line(rf"\textbf{{{c.text}}}" if c.best else _latex(c.text) for c in row) for row in self.rows),
             r"    \bottomrule",
-            r"  \end{tabular}",
+            r"  \end{tabular}}",
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"

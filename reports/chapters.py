@@ -73,7 +73,7 @@ def _frame_by_frame(evaluation: Evaluation, styles: Styles, timelines: dict[str,
 
 def _errors(evaluation: Evaluation) -> Section:
     rows = [
-        [Cell(label), Cell(sequence), Cell(error, look="command")]
+        [Cell(label), Cell(sequence), Cell(error, look="trace")]
         for label, errors in evaluation.failed.items()
         for sequence, error in errors.items()
     ]

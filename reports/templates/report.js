@@ -113,5 +113,5 @@ document.addEventListener("click", (event) => {
   }
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches("[data-row]")) toggleTimeline(event.target);
+  if (event.key === "Enter" && event.target.matches("[data-row], th span")) event.target.click();
 });

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 PRECISIONS = ("auto", "half", "float32")
 SMALLEST_SIDE = 10.0
+CALIBRATION_PASSES = 3
 
 
 @dataclass
@@ -77,6 +78,7 @@ class SiameseTracker(harness.BatchTracker[Target]):
         window: float,
         penalty: float,
         size_rate: float,
+        calibration: float = 0.0,
         weights: Path | None = None,
         backbone: str | None = None,
         backbone_dir: Path | None = None,
@@ -88,7 +90,7 @@ class SiameseTracker(harness.BatchTracker[Target]):
         self.name, self.design = variant.name, model.design
         self.runtime = Runtime(model, precision, backbone_dir and Path(backbone_dir))
         self.batch_size, self.device = self.runtime.batch_size, self.runtime.device
-        self.window, self.penalty, self.size_rate = window, penalty, size_rate
+        self.window, self.penalty, self.size_rate, self.calibration = window, penalty, size_rate, calibration
         self.hann = hann_window(self.runtime.points.astype(float))
         self.scales = np.array(self.design.scales)
 
@@ -100,7 +102,21 @@ class SiameseTracker(harness.BatchTracker[Target]):
         centre = corner + size / 2
         # Sequences start one at a time, so this batch is always of one.
         (kernel,) = self.runtime.embed([self.template_crop(frame, centre, size, fill)], alone=True)
-        return Target(centre, size, np.minimum(size, SMALLEST_SIDE), fill, kernel, kernel, kernel, (centre, size))
+        target = Target(centre, size, np.minimum(size, SMALLEST_SIDE), fill, kernel, kernel, kernel, (centre, size))
+        if self.calibration:
+            self._calibrate(target, frame)
+        return target
+
+    def _calibrate(self, target: Target, frame: Image) -> None:
+        """In neither paper: learn how the user's box differs from the one that the network would draw.
+
+        A template shows the target's scale but not its box, so the network cannot know whether, say, arms count.
+        """
+        given = target.size
+        for _ in range(CALIBRATION_PASSES):
+            (sighting,) = SiameseTracker.look(self, [target], [frame], self.window, alone=True)
+            target.size = np.clip(sighting.size, given / 2, given * 2)
+        target.stretch, target.last_sure = (given / target.size) ** self.calibration, (target.centre, target.size)
 
     def step(
         self, states: Sequence[Target], frames: Sequence[Image], *, alone: bool = False

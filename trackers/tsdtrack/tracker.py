@@ -1,4 +1,4 @@
-"""TSDTrack's confidence-gated template update, and two additions that the paper does not have."""
+"""TSDTrack's confidence-gated template update, and a search for a lost target, which the paper does not have."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,13 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from harness.arrays import Floats, Image
-from harness.tracker import Box
 
 from ..siamese.crops import nominal_size
 from ..siamese.models import Variant
 from ..siamese.tracker import SiameseTracker, Sighting, Target
 
-CALIBRATION_PASSES = 3
 FOUND_ABOVE = 0.5
 # Where to search for a lost target, nearest first, in steps of most of a search crop.
 _TILES = 0.7 * np.array(sorted(((x, y) for x in range(-2, 3) for y in range(-2, 3)), key=lambda tile: np.hypot(*tile)))
@@ -46,10 +44,10 @@ class TSDTrackTracker(SiameseTracker):
         precision: str = "auto",
     ) -> None:
         """`update_rate` weighs a new template against the running one, and `anchor` the first against that."""
-        super().__init__(variant, window, penalty, size_rate, weights, backbone, backbone_dir, precision)
+        super().__init__(variant, window, penalty, size_rate, calibration, weights, backbone, backbone_dir, precision)
         self.threshold = {Update.NEVER: float("inf"), Update.ALWAYS: -float("inf")}.get(updating, threshold)
         self.update_rate, self.anchor = update_rate, anchor
-        self.calibration, self.search_below = calibration, search_below
+        self.search_below = search_below
 
     def adapt(
         self, states: Sequence[Target], frames: Sequence[Image], confidences: Sequence[float], *, alone: bool
@@ -63,21 +61,8 @@ class TSDTrackTracker(SiameseTracker):
             target.running_kernel = target.running_kernel.lerp(fresh, self.update_rate)
             target.kernel = target.running_kernel.lerp(target.first_kernel, self.anchor)
 
-    def start(self, frame: Image, box: Box) -> Target:
-        """Addition: learn how the user's box differs from the one that the network would draw.
-
-        A template shows the target's scale but not its box, so the network cannot know whether, say, arms count.
-        """
-        target = super().start(frame, box)
-        given = target.size
-        for _ in range(CALIBRATION_PASSES if self.calibration else 0):
-            (sighting,) = super().look([target], [frame], self.window, alone=True)
-            target.size = np.clip(sighting.size, given / 2, given * 2)
-        target.stretch, target.last_sure = (given / target.size) ** self.calibration, (target.centre, target.size)
-        return target
-
     def look(self, states: Sequence[Target], frames: Sequence[Image], window: float, *, alone: bool) -> list[Sighting]:
-        """Addition: while confidence is low, also search one more region around where the target was last sure."""
+        """While confidence is low, also search one more region around where the target was last sure."""
         sightings = super().look(states, frames, window, alone=alone)
         for target, sighting in zip(states, sightings, strict=True):
             if sighting.confidence > FOUND_ABOVE:
