@@ -26,6 +26,9 @@ JOBS = {
     "harness report": "report",
     "harness export": f"export results/got10k-val/static {GOT} --out out.zip",
     "harness track (mosse)": "track video.mp4 --box 45,140,50,50 --tracker mosse",
+    "harness train (4 pairs a sequence)": "train --tracker tsdtrack-mobilenetv2 --data folder:val --set batch=16",
+    "harness profile": "profile --tracker tsdtrack-mobilenetv2",
+    "harness reproduce --dry-run": "reproduce --dry-run",
     "harness.run (do-nothing)": f"harness.run('static', 'got10k-val', 'val', plugins={str(STATIC)!r}, force=True)",
     "harness.score": "harness.score()",
 }
@@ -45,14 +48,16 @@ def build(folder: Path, sequences: int) -> None:
     video.release()
 
 
+def seconds(name: str, job: str, folder: Path, sequences: int) -> float:
+    words = [*job.split(), *[f"--set=pairs={4 * sequences}"] * job.startswith("train")]
+    command = (sys.executable, "-c", f"import harness; {job}") if name.startswith("harness.") else (*HARNESS, *words)
+    return run(*command, cwd=folder, HARNESS_DATA=str(folder)).seconds
+
+
 with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
-    build(Path(small), 4)
-    build(Path(large), 40)
+    inputs = {Path(small): 4, Path(large): 40}
+    for each in inputs.items():
+        build(*each)
     row("Seconds, as a whole process", "320 frames", "3,200 frames")
     for name, job in JOBS.items():
-        command = (
-            (sys.executable, "-c", f"import harness; {job}")
-            if name.startswith("harness.")
-            else (*HARNESS, *job.split())
-        )
-        row(f"`{name}`", *(run(*command, cwd=Path(folder)).seconds for folder in (small, large)))
+        row(f"`{name}`", *(seconds(name, job, *each) for each in inputs.items()))

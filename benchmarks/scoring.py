@@ -3,10 +3,9 @@
 import shutil
 import sys
 import tempfile
-from itertools import cycle
 from pathlib import Path
 
-from timing import HARNESS, PEERS, median, row, run
+from timing import HARNESS, PEERS, copies, median, row, run
 
 STACK = """
 title: VOT2019
@@ -19,14 +18,6 @@ experiments:
       - {type: supervised_average_ar, sensitivity: 30}
       - {type: supervised_eao_score, low: 46, high: 291}
 """
-
-
-def copies(sources: list[Path], count: int, folder: Path) -> list[Path]:
-    folder.mkdir(parents=True)
-    links = [folder / f"tracker{number}" for number in range(count)]
-    for link, source in zip(links, cycle(sources)):
-        link.symlink_to(source)
-    return links
 
 
 def lasot(data: Path, scratch: Path) -> None:

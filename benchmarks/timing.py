@@ -1,10 +1,11 @@
-"""What the benchmarks share: timing whole processes, and printing Markdown rows."""
+"""What the benchmarks share: timing whole processes, multiplying result sets, and printing Markdown rows."""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,14 @@ def run(*command: object, cwd: Path | None = None, **environment: str) -> Cost:
 
 def median(*command: object, repeats: int = 3) -> Cost:
     return sorted(run(*command) for _ in range(repeats))[repeats // 2]
+
+
+def copies(sources: list[Path], count: int, folder: Path) -> list[Path]:
+    folder.mkdir(parents=True)
+    links = [folder / f"tracker{number}" for number in range(count)]
+    for link, source in zip(links, cycle(sources)):
+        link.symlink_to(source)
+    return links
 
 
 def row(*cells: object) -> None:

@@ -1,4 +1,4 @@
-"""Tracking against plain loops. Usage: python benchmarks/tracking.py OTB_ROOT [neural|harness] [SEQUENCE...]"""
+"""Tracking against plain loops. Usage: python benchmarks/tracking.py DATASET ROOT neural|harness [SEQUENCE...]"""
 
 import os
 import sys
@@ -13,14 +13,14 @@ import harness
 from harness.registry import Registry
 from harness.scoring.geometry import overlap
 
-ROOT, PART, *NAMES = sys.argv[1:]
-DATASET = Registry().dataset("otb100", Path(ROOT)).matching(NAMES)
+KIND, ROOT, PART, *NAMES = sys.argv[1:]
+DATASET = Registry().dataset(KIND, Path(ROOT)).matching(NAMES)
 FRAMES = sum(len(each.boxes) - each.lead_in for each in DATASET.sequences)
-OTB = ("--dataset=otb100", "--root", ROOT, *(f"--sequence={name}" for name in NAMES), "--force")
+DATA = ("--dataset", KIND, "--root", ROOT, *(f"--sequence={name}" for name in NAMES), "--force")
 IDLE = ("--plugin", Path(__file__).parent.parent / "examples/my_plugin.py", "--tracker=static")
 
 
-def agreement(name: str, frames: int = 8) -> float:
+def agreement(name: str, frames: int = 16) -> float:
     """Mean overlap of the fast path's and float32's boxes, when both start each frame from the same state."""
     from peers.plain_loop import plain_tracker
 
@@ -31,6 +31,8 @@ def agreement(name: str, frames: int = 8) -> float:
         targets = [each.start(sequence.frames.at(0), sequence.boxes[0]) for each in trackers]
         for index in np.linspace(1, len(sequence.boxes) - 1, frames).astype(int):
             boxes, before = [], sequence.boxes[index - 1]
+            if np.isnan(before).any():
+                continue
             for tracker, target in zip(trackers, targets, strict=True):
                 target.centre, target.size = before[:2] + before[2:] / 2, before[2:]
                 boxes.append(tracker.step([target], [sequence.frames.at(index)], alone=True)[0].box)
@@ -51,7 +53,8 @@ def bare_backbone_rate(name: str) -> float:
 def neural(scratch: Path) -> None:
     row(
         "Tracker",
-        "harness (FPS)",
+        "First run (FPS)",
+        "Next run (FPS)",
         "Plain loop (FPS)",
         "Ratio",
         "Bare backbone (FPS)",
@@ -61,22 +64,28 @@ def neural(scratch: Path) -> None:
         "Overlap",
     )
     for name, backbone in (("tsdtrack", "resnet50"), ("tsdtrack-mobilenetv2", "mobilenetv2_100")):
-        ours = FRAMES / run(*HARNESS, "run", "--tracker", name, *OTB, "--results", scratch).seconds
-        plain = FRAMES / run(sys.executable, PEERS / "plain_loop.py", name, ROOT, scratch / "plain", *NAMES).seconds
+        command = (*HARNESS, "run", "--tracker", name, *DATA, "--results", scratch)
+        first, ours = (FRAMES / run(*command).seconds for _ in range(2))
+        plain = (
+            FRAMES / run(sys.executable, PEERS / "plain_loop.py", name, KIND, ROOT, scratch / "plain", *NAMES).seconds
+        )
         bare = bare_backbone_rate(backbone)
-        folders = (scratch / "otb100" / name, scratch / "plain")
-        scores = (harness.score(folder, "otb100", ROOT, sequences=NAMES)["value"][0] for folder in folders)
-        row(name, ours, plain, ours / plain, bare, ours / bare, *(f"{each:.3f}" for each in (*scores, agreement(name))))
+        folders = (scratch / KIND / name, scratch / "plain")
+        scores = (harness.score(folder, KIND, ROOT, sequences=NAMES)["value"][0] for folder in folders)
+        overlaps = (f"{each:.3f}" for each in (*scores, agreement(name)))
+        row(name, first, ours, plain, ours / plain, bare, ours / bare, *overlaps)
 
 
 def overhead(scratch: Path) -> None:
     row("Job", "FPS", "Against", "FPS", "Ratio")
-    ours = FRAMES / median(*HARNESS, "run", *IDLE, *OTB, "--results", scratch).seconds
+    ours = FRAMES / median(*HARNESS, "run", *IDLE, *DATA, "--results", scratch).seconds
     for name in ("idle", "blind"):
-        theirs = FRAMES / median(sys.executable, PEERS / "plain_loop.py", name, ROOT, scratch / name, *NAMES).seconds
+        theirs = (
+            FRAMES / median(sys.executable, PEERS / "plain_loop.py", name, KIND, ROOT, scratch / name, *NAMES).seconds
+        )
         row("do-nothing tracker", ours, f"got10k, {name}", theirs, ours / theirs)
     two, one = (
-        FRAMES / run(*HARNESS, "run", "--tracker=csrt", *OTB, "--results", scratch, f"--workers={n}").seconds
+        FRAMES / run(*HARNESS, "run", "--tracker=csrt", *DATA, "--results", scratch, f"--workers={n}").seconds
         for n in (2, 1)
     )
     row("csrt, two workers", two, "one worker", one, two / one)

@@ -80,19 +80,19 @@ def _named_columns(header: str, place: str) -> list[int] | None:
     return None if -1 in found else found
 
 
-def _parse_plain(files: Sequence[bytes]) -> list[Floats] | None:
+def _parse_plain(files: Sequence[bytes], delimiter: str, kind: str) -> list[Floats] | None:
     """Files that need no tidying, in one call to Arrow, whose cost is much for each call and little for each row."""
     import pyarrow as pa
     from pyarrow import csv
 
     ended = [data if data.endswith(b"\n") else data + b"\n" for data in files]
-    joined, delimiter = b"".join(ended), _delimiter(files[0])
+    joined = b"".join(ended)
     try:
         table = csv.read_csv(
             pa.BufferReader(joined),
             csv.ReadOptions(column_names=list("xywh"), use_threads=False, block_size=len(joined) + 1),
             csv.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),
-            csv.ConvertOptions(column_types=dict.fromkeys("xywh", pa.float64()), null_values=[]),
+            csv.ConvertOptions(column_types=dict.fromkeys("xywh", kind), null_values=[]),
             memory_pool=pa.system_memory_pool(),
         )
     except pa.ArrowInvalid:
@@ -101,12 +101,14 @@ def _parse_plain(files: Sequence[bytes]) -> list[Floats] | None:
     if ends[-1] != len(table):
         return None
     # Through the buffers, because Arrow's own to_numpy imports pandas.
-    rows = np.array([np.frombuffer(column.chunk(0).buffers()[1], count=len(table)) for column in table.columns]).T
+    rows = np.array([np.frombuffer(each.chunk(0).buffers()[1], kind, len(table)) for each in table.columns], float).T
     return [rows[start:end] for start, end in pairwise([0, *ends])]
 
 
-def _delimiter(data: bytes) -> str:
-    return "," if b"," in data[:40] else "\t" if b"\t" in data[:40] else " "
+def _dialect(data: bytes) -> tuple[str, str]:
+    """The delimiter, and the type of number. Many trackers write whole pixels, which parse four times as fast."""
+    whole = not any(mark in data for mark in (b".", b"n", b"N", b"e", b"x"))
+    return "," if b"," in data[:40] else "\t" if b"\t" in data[:40] else " ", "int64" if whole else "float64"
 
 
 def _looks_plain(data: bytes) -> bool:
@@ -116,16 +118,19 @@ def _looks_plain(data: bytes) -> bool:
 def parse_many(files: Sequence[tuple[bytes, object]]) -> list[Floats]:
     """`parse_boxes` of each file's data and name, but faster."""
     parsed: dict[int, Floats] = {}
-    for delimiter in ",\t ":
-        alike = {at: data for at, (data, _) in enumerate(files) if _looks_plain(data) and _delimiter(data) == delimiter}
+    groups: dict[tuple[str, str], dict[int, bytes]] = {}
+    for at, (data, _) in enumerate(files):
+        if _looks_plain(data):
+            groups.setdefault(_dialect(data), {})[at] = data
+    for dialect, alike in groups.items():
         if len(alike) > 1 and sum(map(len, alike.values())) < limits.FILE_BYTES:
-            parsed |= zip(alike, _parse_plain(list(alike.values())) or (), strict=False)
+            parsed |= zip(alike, _parse_plain(list(alike.values()), *dialect) or (), strict=False)
     return [parsed[at] if at in parsed else parse_boxes(*file) for at, file in enumerate(files)]
 
 
 def parse_boxes(data: bytes, name: object) -> Floats:
     """(N, 4) x, y, w, h."""
-    if _looks_plain(data) and (plain := _parse_plain([data.rstrip()])):
+    if _looks_plain(data) and (plain := _parse_plain([data.rstrip()], *_dialect(data))):
         return plain[0]
     if unnamed := _PANDAS_HEADER.match(data):
         data = unnamed[1] + b"x,y,w,h" + data[unnamed.end() :]

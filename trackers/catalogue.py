@@ -1,6 +1,6 @@
 """Every built-in Siamese tracker: its network, and how it tracks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -38,9 +38,9 @@ TSDTRACKS = {
     "tsdtrack-shufflenetv2": (_on("shufflenetv2", "shufflenetv2"), Update.GATED, "TSDTrack on ShuffleNetV2."),
 }
 
-_SIAMCAR = {"penalty": 0.2, "window": 0.3, "size_rate": 0.4}
-# The lite versions' boxes tend to swell, so their size follows slowly.
-_SIAMCAR_LITE = {"penalty": 0.3, "window": 0.45, "size_rate": 0.08}
+_SIAMCAR = {"penalty": 0.2, "window": 0.45, "size_rate": 0.35}
+# With a frozen backbone, a regressed size is biased, and one frame's error feeds the next frame's.
+_LITE_REGRESSION = {"calibration": 0.8, "size_rate": 0.12}
 BASELINES: dict[str, tuple[dict[str, Any], str]] = {
     # A penalty of 0.69 comes to the authors' 0.9745 for one step of scale.
     "siamfc": ({"penalty": 0.69, "window": 0.176, "size_rate": 0.59}, "SiamFC"),
@@ -67,13 +67,15 @@ def _facts(variant: Variant, parameters: Mapping[str, Any]) -> TrackerFacts:
     return variant.model(parameters["weights"], parameters["backbone"]).facts()
 
 
+def _spec(name: str, factory: Callable[..., SiameseTracker], description: str) -> TrackerSpec:
+    return TrackerSpec(name, factory, description, deterministic=True, facts=partial(_facts, VARIANTS[name]))
+
+
 def specs() -> Iterator[TrackerSpec]:
     for name, (variant, updating, description) in TSDTRACKS.items():
-        factory = partial(TSDTrackTracker, variant, updating)
-        yield TrackerSpec(name, factory, description, deterministic=True, facts=partial(_facts, variant))
+        yield _spec(name, partial(TSDTrackTracker, variant, updating), description)
     for name, (settings, title) in BASELINES.items():
-        sizes = {name: f"{title}, at its published size.", f"{name}-lite": f"{title}, small: not the published model."}
-        for sized, description in sizes.items():
-            own = _SIAMCAR_LITE if sized != name and settings is _SIAMCAR else settings
-            baseline = partial(SiameseTracker, VARIANTS[sized], **own)
-            yield TrackerSpec(sized, baseline, description, deterministic=True, facts=partial(_facts, VARIANTS[sized]))
+        lite = settings | (_LITE_REGRESSION if len(FULL_SIZE[name].scales) == 1 else {})
+        yield _spec(name, partial(SiameseTracker, VARIANTS[name], **settings), f"{title}, at its published size.")
+        small = partial(SiameseTracker, VARIANTS[f"{name}-lite"], **lite)
+        yield _spec(f"{name}-lite", small, f"{title}, small: not the published model.")

@@ -1,6 +1,7 @@
-"""Tracks OTB sequences the usual way: got10k's `Tracker.track`, one frame at a time, in float32.
+"""Tracks sequences the usual way: got10k's `Tracker.track`, one frame at a time, in float32.
 
-Usage: TRACKER ROOT OUT SEQUENCE... The tracker `idle` only takes its frames as arrays, and `blind` not even that.
+Usage: TRACKER DATASET ROOT OUT SEQUENCE...
+The tracker `idle` only takes its frames as arrays, and `blind` not even that.
 """
 
 import sys
@@ -69,9 +70,9 @@ class Driven(Tracker):
 
 
 if __name__ == "__main__":
-    name, root, out, *names = sys.argv[1:]
+    name, dataset, root, out, *names = sys.argv[1:]
     tracker = Driven(name)
     Path(out).mkdir(parents=True, exist_ok=True)
-    for sequence in Registry().dataset("otb100", Path(root)).matching(names).sequences:
+    for sequence in Registry().dataset(dataset, Path(root)).matching(names).sequences:
         boxes, _ = tracker.track(sequence.frames.files[sequence.lead_in :], sequence.boxes[sequence.lead_in])
         np.savetxt(Path(out, f"{sequence.name}.txt"), boxes, "%.4f", ",")

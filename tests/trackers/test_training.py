@@ -14,7 +14,7 @@ from safetensors.torch import load_file
 
 from harness.registry import Registry
 from harness.running.setups import resolve
-from harness.scoring.geometry import overlap
+from harness.scoring.geometry import from_corners, overlap
 from harness_trackers.baselines.architecture import FULL_SIZE
 from harness_trackers.catalogue import FULL, VARIANTS
 from harness_trackers.siamese.weights import read_card
@@ -190,8 +190,12 @@ def test_overfits_a_few_pairs_then_saves_reloads_and_tracks(name, monkeypatch):
     # The next frame is a crop that it trained on, seen from its centre and at its scale.
     middle, (left, top, right, bottom) = tracker.design.search_size / 2, batch.boxes[0].tolist()
     tracker.state.centre, tracker.state.size = np.full(2, middle), np.array([right - left, bottom - top])
-    (tracker.state.kernel,) = tracker.runtime.embed([batch.templates[0].numpy()], alone=True)
+    (kernel,) = (tracker.state.kernel,) = tracker.runtime.embed([batch.templates[0].numpy()], alone=True)
     tracker.state.stretch = 1
     found = tracker.update(batch.search[0].numpy()).box
-    # Loose, since the best cell may be one beside the positives, whose box no loss has trained.
-    assert overlap(np.array([found]), np.array([[middle + left, middle + top, right - left, bottom - top]]))[0] > 0.3
+    truth = np.array([[middle + left, middle + top, right - left, bottom - top]])
+    # With so few pairs, the best cell may be one beside the positives, which no loss has trained...
+    assert overlap(np.array([found]), truth)[0] > 0.3
+    if len(tracker.scales) == 1:  # ...but the trained ones must be sure of the right box.
+        scores, _, corners = tracker.runtime.propose([kernel], [batch.search[:1].numpy()], alone=True)
+        assert overlap(from_corners(corners[scores > 0.5] + middle), truth).max() > 0.8

@@ -26,7 +26,7 @@ class BaselineArchitecture(Architecture):
     channels: int = 256
     tower_depth: int = 4
     upsample: int = 16
-    """How much finer than its stride SiamFC's response is read."""
+    """How much finer than its stride SiamFC's or SiamCAR's response is read."""
     agfm: bool = False
     msam_width: int = 0
     """The width of MSAM's bottleneck; 0 leaves the module out."""
@@ -63,7 +63,7 @@ class BaselineArchitecture(Architecture):
         )
 
 
-_SIAMCAR = BaselineArchitecture(head="car")
+_SIAMCAR = BaselineArchitecture(head="car", upsample=8)
 FULL_SIZE = {
     "siamfc": BaselineArchitecture(
         head="fc", backbone="siamfc-alexnet", levels=1, blind_border=64, scales=(1 / 1.0375, 1.0, 1.0375)

@@ -1,5 +1,6 @@
 """SiamCAR: three correlations fused into one map, with classification, centreness and box towers."""
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -31,11 +32,18 @@ class SiamCAR(Baseline):
         return self.cls_logits(classes), self.bbox_pred(self.bbox_tower(response)), self.centerness(classes)
 
     def decode(self, maps: Maps) -> Candidates:
-        points, scores = self.points(maps[0]), foreground_logit(maps[0]).sigmoid()
+        """The centre is the peak of the score map, read to the pixel. The regressed box gives only the size."""
+        scores = foreground_logit(maps[0]).sigmoid()
         centreness = per_cell(maps[2])[..., 0]
         low, high = centreness.aminmax(dim=1, keepdim=True)
         ranks = scores * (centreness - low) / (high - low).clamp(min=losses.TINY)
-        return Candidates(scores, boxes_around(points, bounded_exp(per_cell(maps[1]), 8)), points, ranks)
+        sides, cells = bounded_exp(maps[1].float(), 8), maps[0].shape[-1]
+        coarse = torch.cat(
+            [torch.stack([scores, ranks], 1).unflatten(2, (cells, cells)), sides[:, :2] + sides[:, 2:]], 1
+        )
+        fine, points = self.upsampled(coarse)
+        scores, ranks, half = fine[..., 0].clamp(0, 1), fine[..., 1], fine[..., 2:].clamp(min=1) / 2
+        return Candidates(scores, torch.cat([points - half, points + half], -1), points, ranks)
 
     def losses(self, maps: Maps, targets: Targets) -> dict[str, Tensor]:
         points = self.points(maps[0])

@@ -1,11 +1,10 @@
 """SiamFC: one correlation map, read at three scales."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..siamese import losses
-from ..siamese.network import Candidates, Maps, Targets, correlate, grid_points
+from ..siamese.network import Candidates, Maps, Targets, correlate
 from .architecture import BaselineArchitecture
 from .common import Baseline
 
@@ -24,12 +23,10 @@ class SiamFC(Baseline):
         return (self.adjust(RESPONSE_SCALE * correlate(kernels, search).float().sum(1, keepdim=True)),)
 
     def decode(self, maps: Maps) -> Candidates:
-        design = self.architecture
-        cells = (maps[0].shape[-1] - 1) * design.upsample + 1
-        response = F.interpolate(maps[0].float(), cells, mode="bicubic", align_corners=True).flatten(1)
-        points = grid_points(cells, design.stride / design.upsample, response.device)
+        fine, points = self.upsampled(maps[0])
+        response = fine[..., 0]
         # SiamFC blends the response and the window with equal total mass.
-        by_target = response.reshape(-1, len(design.scales) * cells**2)
+        by_target = response.reshape(-1, len(self.architecture.scales) * len(points))
         lifted = by_target - by_target.amin(1, keepdim=True)
         ranks = MEAN_OF_WINDOW * lifted / lifted.mean(1, keepdim=True).clamp(min=losses.TINY)
         boxes = torch.cat([points, points], -1).expand(len(response), -1, -1)
