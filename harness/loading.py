@@ -1,10 +1,14 @@
 """Imports a user's Python file, much as Python would run it."""
 
 import hashlib
+import os
+import re
 import sys
+from collections.abc import Iterable
 from contextlib import redirect_stdout
 from importlib import invalidate_caches
-from importlib.util import find_spec, module_from_spec, spec_from_loader
+from importlib.util import find_spec, module_from_spec
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -27,6 +31,8 @@ class UserFile(NamedTuple):
 
 loaded: dict[UserFile, ModuleType] = {}
 _added_folders: set[str] = set()
+_helpers: dict[str, tuple[Path, int]] = {}
+"""The modules that came from users' folders, with each one's file and its time."""
 
 
 def original_search_path() -> list[str]:
@@ -37,55 +43,84 @@ def original_search_path() -> list[str]:
 
 
 def import_file(file: UserFile) -> ModuleType:
+    if any(not path.exists() or path.stat().st_mtime_ns != time for path, time in _helpers.values()):
+        _forget(list(_helpers))  # one was edited since, as in a notebook
+        loaded.clear()
     if file not in loaded:
+        folder, before = _top_folder(file), set(sys.modules)
+        before -= _search_first(folder)
         arguments, sys.argv = sys.argv, [str(file.path)]  # scripts parse them on import
         try:
             with redirect_stdout(sys.stderr):
-                loaded[file] = _execute(file)
+                loaded[file] = _execute(file, ".".join(file.path.relative_to(folder).with_suffix("").parts))
         finally:
             sys.argv = arguments
+            _note_helpers(sys.modules.keys() - before, folder)
     return loaded[file]
 
 
-def _execute(file: UserFile) -> ModuleType:
-    path = file.path
-    root = next(folder for folder in path.parents if not (folder / "__init__.py").is_file())
-    _search_first(root, path.parent, Path.cwd())
-    name = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+def _top_folder(file: UserFile) -> Path:
+    """Its own, as for a script. If its imports show it to be part of a package, the one that holds the package."""
+    packages = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), file.path.parents))
+    own_imports = rb"(?m)^\s*(from \.|(from|import) %b\b)"
+    if packages and re.search(own_imports % re.escape(os.fsencode(packages[-1].name)), file.source):
+        return packages[-1].parent
+    return file.path.parent
+
+
+def _search_first(folder: Path) -> set[str]:
+    """Two users' folders often both hold a `config.py`. Returns the earlier one's modules, which are forgotten."""
+    offered = {entry.stem for entry in folder.iterdir()}
+    hidden = {
+        name
+        for name, (path, _) in _helpers.items()
+        if name.split(".")[0] in offered and not _is_from(name, path, folder)
+    }
+    _forget(hidden)
+    _added_folders.update({str(folder), str(Path.cwd())} - set(sys.path))
+    sys.path[:] = dict.fromkeys([str(folder), *sys.path, str(Path.cwd())])
+    invalidate_caches()
+    return hidden
+
+
+def _is_from(name: str, path: Path, folder: Path) -> bool:
+    return path.with_suffix("").is_relative_to(folder / name.partition(".")[0])
+
+
+def _note_helpers(names: Iterable[str], folder: Path) -> None:
+    for name in (each for each in names if not each.startswith(f"{__package__}.")):
+        origin = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+        if isinstance(origin, str) and origin.startswith(str(folder)) and _is_from(name, path := Path(origin), folder):
+            _helpers[name] = path, path.stat().st_mtime_ns
+
+
+def _forget(names: Iterable[str]) -> None:
+    for name in names:
+        del _helpers[name]
+        sys.modules.pop(name, None)
+
+
+def _execute(file: UserFile, name: str) -> ModuleType:
+    """Under its own name if that is free, so that a tracker's child processes can import it too."""
     known = name in sys.modules
-    if not _imports_as(name, path):
-        name = f"harness_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    elif name in sys.modules and not known:  # its package has just imported it
-        return sys.modules[name]
-    spec = find_spec(name) if _imports_as(name, path) else spec_from_loader(name, None)
-    assert spec
-    sys.modules[name] = module = module_from_spec(spec)
-    module.__file__ = str(path)
+    spec = find_spec(name) if "." not in file.path.stem and name != "__main__" else None
+    if spec and spec.origin and Path(spec.origin).resolve() == file.path:
+        if name in sys.modules and not known:  # its package has just imported it
+            return sys.modules[name]
+        sys.modules[name] = module = module_from_spec(spec)
+    else:
+        import cloudpickle
+
+        name = f"harness_file_{hashlib.sha256(bytes(file.path)).hexdigest()[:12]}"
+        sys.modules[name] = module = ModuleType(name)
+        module.__file__ = str(file.path)
+        cloudpickle.register_pickle_by_value(module)  # no worker could import that name
     try:
-        exec(compile(file.source, path, "exec"), module.__dict__)
+        exec(compile(file.source, file.path, "exec"), module.__dict__)
     except BaseException:
         del sys.modules[name]
         raise
     return module
-
-
-def _imports_as(name: str, path: Path) -> bool:
-    """Under its own name, a tracker's child processes can import it too. The name may be taken, or not be one."""
-    spec = find_spec(name) if path.stem.isidentifier() and name != "__main__" else None
-    return bool(spec and spec.origin and Path(spec.origin).resolve() == path)
-
-
-def _search_first(root: Path, *fallbacks: Path) -> None:
-    """Two users' folders often both hold a `config.py`: the earlier one's is forgotten."""
-    others = [Path(folder) for folder in _added_folders if folder != str(root)]
-    for name, module in list(sys.modules.items()):
-        top, origin = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
-        theirs = others and isinstance(origin, str) and any(origin.startswith(str(each / top)) for each in others)
-        if theirs and top != __package__ and ((root / top).is_dir() or (root / f"{top}.py").is_file()):
-            del sys.modules[name]
-    _added_folders.update({str(folder) for folder in (root, *fallbacks)} - set(sys.path))
-    sys.path[:] = dict.fromkeys([str(root), *sys.path, *map(str, fallbacks)])
-    invalidate_caches()
 
 
 def describe_failure(error: BaseException) -> str:

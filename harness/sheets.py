@@ -57,7 +57,8 @@ def _latex(text: str) -> str:
 
 def _latex_heading(text: str, numeric: bool) -> str:
     """Headings name a metric and a protocol, and on one line would push the table off the page."""
-    return rf"\parbox[b]{{6.6em}}{{\raggedleft {_latex(text)}}}" if numeric and len(text) > 12 else _latex(text)
+    side = r"\raggedleft" if numeric else r"\raggedright"
+    return rf"\parbox[b]{{6.6em}}{{{side} {_latex(text)}}}" if len(text) > 12 else _latex(text)
 
 
 def _markdown(text: str) -> str:
@@ -72,6 +73,8 @@ class Sheet:
     notes: Sequence[str] = ()
     protocol: str = ""
     """Added to the heading of each numeric column when the table leaves the harness."""
+    unscored: Sequence[str] = ()
+    """Numeric columns that the protocol has no bearing on."""
 
     @property
     def numeric(self) -> list[bool]:
@@ -79,8 +82,11 @@ class Sheet:
 
     @property
     def headings(self) -> list[str]:
-        pairs = zip(self.columns, self.numeric, strict=True)
-        return [f"{name} ({self.protocol})" if numeric and self.protocol else name for name, numeric in pairs]
+        scored = [
+            numeric and name not in self.unscored for name, numeric in zip(self.columns, self.numeric, strict=True)
+        ]
+        pairs = zip(self.columns, scored, strict=True)
+        return [f"{name} ({self.protocol})" if is_score and self.protocol else name for name, is_score in pairs]
 
     def csv(self) -> str:
         values = ([cell.text if cell.value is None else cell.value for cell in row] for row in self.rows)

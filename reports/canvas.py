@@ -35,6 +35,7 @@ _SETTINGS: dict[str, Any] = {
     "grid.linewidth": 0.6,
     "legend.frameon": False,
     "legend.fontsize": 8.5,
+    "legend.title_fontsize": 8.5,
     "legend.handlelength": 2.6,
     "legend.labelspacing": 0.4,
     "lines.linewidth": 1.6,
@@ -50,12 +51,14 @@ def drawing() -> Iterator[None]:
         yield
 
 
-def with_legend(width: float, height: float, entries: Mapping[str, Style], *, markers: bool = False) -> Figure:
+def with_legend(
+    width: float, height: float, entries: Mapping[str, Style], *, markers: bool = False, title: str = ""
+) -> Figure:
     """A figure whose axes get `width` x `height` inches, above a legend of any length."""
     labels = [textwrap.fill(label, int(width * 12)) for label in entries]
     longest = max(len(line) for label in labels for line in label.splitlines())
     columns = max(min(int(width / (0.62 + 0.068 * longest)), len(labels)), 1)
-    rows = -(-len(labels) // columns) + sum(label.count("\n") for label in labels)
+    rows = -(-len(labels) // columns) + sum(label.count("\n") for label in labels) + bool(title)
     below = LEGEND_ROW_INCHES * rows + 0.12
     figure = Figure((width, height + below))
     handles = [
@@ -77,6 +80,7 @@ def with_legend(width: float, height: float, entries: Mapping[str, Style], *, ma
         ncols=columns,
         borderaxespad=0,
         columnspacing=1.2,
+        title=title or None,
     )
     # Fixed margins: a layout engine would draw every figure twice more.
     total = height + below

@@ -76,5 +76,5 @@ def failure_frames(evaluation: Evaluation, candidates: list[Sequence], styles: S
                 len(traces), FRAMES, row * FRAMES + column + 1, title=f"{sequence.name[:24]}, frame {index + 1}"
             )
             drawn = [(own[index], styles[each.label]) for own, each in zip(boxes, evaluation.trackers, strict=True)]
-            _show(axes, frame, sequence, index, drawn)
+            _show(axes, frame, sequence, index, [each for each in drawn if np.isfinite(each[0]).all()])
     return finish(figure, "The hardest sequences: their start, and the worst frame of each third", wide=True)

@@ -57,13 +57,14 @@ def _draw_curves(axes: Axes, evaluation: Evaluation, styles: Styles, curve: str,
 
 def curve_plots(evaluation: Evaluation, styles: Styles) -> list[Picture]:
     pictures = []
-    for curve in evaluation.scorer.axes:
-        metric = next(each for each in evaluation.scorer.metrics if each.curve == curve)
+    for number, curve in enumerate(evaluation.scorer.axes):
+        # The first plot shows the ranking, even where that is by a score that no curve gives.
+        metric = next(each for each in evaluation.scorer.metrics if each.curve == curve or not number)
         title, across, up = _AXES[curve]
-        figure = with_legend(WIDTH, HEIGHT, legend_entries(evaluation, styles, metric))
+        figure = with_legend(WIDTH, HEIGHT, legend_entries(evaluation, styles, metric), title=f"[{metric.title}]")
         axes = figure.add_subplot(xlabel=across, ylabel=up, title=_scope(evaluation))
         _draw_curves(axes, evaluation, styles, curve, ALL)
-        pictures.append(finish(figure, f"{title}. In brackets: {metric.title}"))
+        pictures.append(finish(figure, title))
     return pictures
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.files import digest
 from harness.results.record import RunRecord
 from harness.scoring.evaluation import Evaluation
 from harness.sheets import Cell, Sheet
@@ -43,7 +44,8 @@ def _rows(evaluations: Sequence[Evaluation], shared: Facts) -> Iterator[list[Cel
         for each in evaluation.sets:
             details = ["", "", f"Another toolkit's files: {each.path}"]
             if record := each.record:
-                digests = {f"{key} digest": record.identity[key][:8] for key in ("source", "weights")}
+                known = (key for key in ("source", "weights") if record.identity[key] != digest(b""))
+                digests = {f"{key} digest": record.identity[key][:8] for key in known}
                 own = {key: value for key, value in _circumstances(record).items() if key not in shared}
                 details = list(map(_described, (record.parameters, record.details | digests, own)))
             yield [Cell(each.label), Cell(evaluation.dataset.folder), *(Cell(text, look="quiet") for text in details)]

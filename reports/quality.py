@@ -75,7 +75,8 @@ def sensitivity(evaluation: Evaluation, samples: Floats, styles: Styles) -> Sect
         ]
         columns = ["Tracker", *(f"{word} ({span})" for word, span in zip(BINS, spans, strict=True))]
         title = f"Mean overlap by {name}: {table.heading(evaluation)}"
-        tables.append(Table(Sheet(title, columns, rows, (), f"mean overlap, {evaluation.protocol.name}"), folded=True))
+        sheet = Sheet(title, columns, rows, (), f"mean overlap by {name}, {evaluation.protocol.name}")
+        tables.append(Table(sheet, folded=True))
     figure.suptitle(table.heading(evaluation), y=1 - 0.05 / figure.get_figheight(), fontsize=9.5)
     text = (
         f"Mean overlap on {len(samples):,} evenly spaced frames, in quartiles of the sharpness, contrast and "

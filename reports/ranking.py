@@ -18,7 +18,7 @@ def ranking(evaluation: Evaluation) -> Sheet:
     plain, metrics = table.ranking(evaluation), evaluation.scorer.metrics
     columns, rows = list(plain.columns), [list(row) for row in plain.rows]
     for position, metric in reversed(list(enumerate(metrics, 2))):
-        columns.insert(position, f"{metric.name.replace('_', ' ')} 95% interval")
+        columns.insert(position, f"{metric.title} ({evaluation.protocol.name}), 95% interval")
         spans = [uncertainty.interval(each.scores, metric) for each in evaluation.trackers]
         for row, (low, high) in zip(rows, spans + [(nan, nan)] * len(evaluation.failed), strict=True):
             layout = ".0f" if metric.is_count else ".3f"

@@ -85,4 +85,4 @@ def per_sequence(evaluation: Evaluation) -> Sheet:
 
     columns = ["Sequence", "Frames", *(each.label for each in trackers)]
     title = f"{metric.title} on each sequence: {table.heading(evaluation)}"
-    return Sheet(title, columns, list(rows()), (), f"{metric.title}, {evaluation.protocol.name}")
+    return Sheet(title, columns, list(rows()), (), f"{metric.title}, {evaluation.protocol.name}", ["Frames"])

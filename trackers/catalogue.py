@@ -40,7 +40,7 @@ TSDTRACKS = {
 
 _SIAMCAR = {"penalty": 0.2, "window": 0.45, "size_rate": 0.35}
 # With a frozen backbone, a regressed size is biased, and one frame's error feeds the next frame's.
-_LITE_REGRESSION = {"calibration": 0.8, "size_rate": 0.12}
+_LITE_REGRESSION: dict[str, Any] = {"calibration": 0.8, "size_rate": 0.12}
 BASELINES: dict[str, tuple[dict[str, Any], str]] = {
     # A penalty of 0.69 comes to the authors' 0.9745 for one step of scale.
     "siamfc": ({"penalty": 0.69, "window": 0.176, "size_rate": 0.59}, "SiamFC"),

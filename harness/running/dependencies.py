@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import site
 import sys
 import sysconfig
@@ -11,18 +12,21 @@ from typing import Any
 
 from .. import loading
 
-WEIGHT_SUFFIXES = (
-    *(".pth", ".pt", ".ckpt", ".safetensors", ".onnx", ".npz", ".npy", ".bin", ".tar", ".h5", ".mat"),
-    *(".pkl", ".pickle", ".joblib", ".model", ".caffemodel", ".pb", ".tflite", ".engine"),
-)
+_NATIVE = (".safetensors", ".onnx", ".pt", ".pth", ".bin", ".h5", ".model", ".caffemodel", ".pb", ".tflite", ".engine")
+WEIGHT_SUFFIXES = (*_NATIVE, ".ckpt", ".npz", ".npy", ".tar", ".mat", ".pkl", ".pickle", ".joblib")
 _WATCHED = (*WEIGHT_SUFFIXES, ".yaml", ".yml", ".toml", ".json", ".cfg", ".conf", ".ini", ".txt", ".csv", ".xml", ".py")
 _OWN_PACKAGES = ("harness", "harness_datasets", "harness_reports", "harness_trackers", "__main__", "__mp_main__")
 
 
 def named_weights(source: Path) -> Iterator[Path]:
     """Libraries such as safetensors and ONNX Runtime open files where Python cannot see it."""
-    for node in ast.walk(ast.parse(source.read_bytes())) if source.suffix == ".py" and source.is_file() else ():
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.endswith(WEIGHT_SUFFIXES):
+    nodes = list(ast.walk(ast.parse(source.read_bytes()))) if source.suffix == ".py" and source.is_file() else []
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    outputs = {
+        part for call in calls if re.search("save|dump|export", ast.unparse(call.func)) for part in ast.walk(call)
+    }
+    for node in (each for each in nodes if isinstance(each, ast.Constant) and each not in outputs):
+        if isinstance(node.value, str) and node.value.endswith(_NATIVE):
             yield from (source.parent / node.value, Path(node.value).absolute())
 
 

@@ -56,7 +56,7 @@ def _files_at(value: str | Path) -> list[Path]:
         path = Path(value).expanduser()
         if value and path.is_dir():
             return [file for file in path.iterdir() if file.suffix in WEIGHT_SUFFIXES and file.is_file()]
-        return [path] if path.is_file() else []
+        return [path] if path.is_file() and path.suffix != ".log" else []
     return []
 
 

@@ -47,13 +47,47 @@ def test_two_files_that_configure_one_library(cli, clips):
     ],
 )
 def test_imports_work_as_in_a_script_or_a_package(clips, top):
-    for name in ("repo/kit/values.py", "repo/wget.py"):
+    for name in ("repo/kit/values.py", "repo/kit/wget.py"):
         write(name, "SHIFT = 3")
+    write("repo/values.py", "SHIFT = 4")
     write("repo/kit/__init__.py", "")
     tracker = write_tracker(SHIFTED, file="repo/kit/mine.py", top=top)
     command = [sys.executable, "-m", "harness", "run", "--tracker", tracker, *clips, "--workers=1"]
     subprocess.run(command, check=True, capture_output=True)
     assert shift_of("Mine") == 3
+
+
+def test_a_helper_edited_between_two_calls_from_python(clips):
+    source = Path(write_tracker("return np.add(self.box, [self.shift, 0, 0, 0])", top="import tuned").split(":")[0])
+    source.write_text(source.read_text().replace("shift: float = 0.0", "shift: float = tuned.SHIFT"))
+    for default, label in ((1, "Mine"), (300, "Mine@shift=1")):
+        write("tuned.py", f"SHIFT = {default}")
+        harness.run("mine.py:Mine", "folder", "clips", set={"shift": 1})
+        assert shift_of(label) == 1
+
+
+@pytest.mark.parametrize("name", ["plain.py", "my-plugin.py", "v1.0.py", "random.py"])
+def test_a_plugins_own_frames_reach_the_workers(cli, name):
+    plugin = """
+        import harness, numpy as np
+
+        class Black(harness.Frames):
+            def count(self): return 3
+            def read(self, start=0): return (np.zeros((64, 64, 3), np.uint8) for _ in range(start, 3))
+
+        @harness.hookimpl
+        def harness_add_datasets():
+            load = lambda root: [harness.Sequence("a", [[9, 9, 20, 20]] * 3, Black())]
+            return [harness.DatasetSpec("black", load, needs_root=False)]
+    """
+    options = ("--plugin", write(f"plugins/{name}", plugin), "--dataset=black")
+    assert "0.952" in cli("run", "--tracker", write_tracker(), *options).out
+
+
+def test_its_own_output_is_no_input(cli, clips):
+    command = ("run", "--tracker", write_tracker(start="np.save('last.npy', time.time())"), *clips)
+    cli(*command)
+    assert "Nothing to run" in cli(*command).err
 
 
 def test_a_tracker_can_spawn_processes(cli, clips):

@@ -171,7 +171,7 @@ def test_overfits_a_few_pairs_then_saves_reloads_and_tracks(name, monkeypatch):
         batch=2,
         augmentation=rules,
         quick_share=0,
-        learning_rate=2e-3,
+        learning_rate=1e-3,
         optimiser="adamw",
     )
     trainer = Trainer(Job({name: VARIANTS[name].design}, [source], recipe, Path("out")))
@@ -183,7 +183,11 @@ def test_overfits_a_few_pairs_then_saves_reloads_and_tracks(name, monkeypatch):
         "_features",
         lambda learner, pixels: features.get(id(pixels)) or features.setdefault(id(pixels), compute(learner, pixels)),
     )
-    history = [losses[name] for losses in trainer.run()]
+    history = []
+    for losses in trainer.run():
+        history.append(losses[name])
+        if len(history) == recipe.steps // 3:  # BatchNorm's statistics of two pairs are not those that it tracks with
+            trainer.learners[name].network.eval()
     assert history[-1] < 0.5 * history[0]
     tracker = resolve(Registry(), [name], [("weights", f"out/{name}.safetensors"), ("window", 0)])[0].build()
     tracker.init(frame, tuple(box))
