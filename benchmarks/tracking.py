@@ -78,10 +78,13 @@ def neural(scratch: Path) -> None:
 
 def overhead(scratch: Path) -> None:
     row("Job", "FPS", "Against", "FPS", "Ratio")
-    ours = FRAMES / median(*HARNESS, "run", *IDLE, *DATA, "--results", scratch).seconds
+    ours = FRAMES / median(*HARNESS, "run", *IDLE, *DATA, "--results", scratch, repeats=5).seconds
     for name in ("idle", "blind"):
         theirs = (
-            FRAMES / median(sys.executable, PEERS / "plain_loop.py", name, KIND, ROOT, scratch / name, *NAMES).seconds
+            FRAMES
+            / median(
+                sys.executable, PEERS / "plain_loop.py", name, KIND, ROOT, scratch / name, *NAMES, repeats=5
+            ).seconds
         )
         row("do-nothing tracker", ours, f"got10k, {name}", theirs, ours / theirs)
     two, one = (

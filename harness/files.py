@@ -1,6 +1,7 @@
 """Reading within limits, and writing that leaves either the old file or the new."""
 
 import hashlib
+import io
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +15,9 @@ def check_size(name: object, size: int, limit: int = limits.FILE_BYTES) -> None:
         raise InputError(f"{name} is {size / 2**20:,.0f} MiB, past the limit of {limit / 2**20:,.0f} MiB.")
 
 
-def read_bytes(file: Path, limit: int = limits.FILE_BYTES) -> bytes:
+def read_bytes(file: Path | str, limit: int = limits.FILE_BYTES) -> bytes:
     try:
-        with file.open("rb", buffering=0) as stream:
+        with io.FileIO(file) as stream:
             check_size(file, os.fstat(stream.fileno()).st_size, limit)
             return stream.readall()
     except OSError as error:

@@ -25,17 +25,17 @@ VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpe
 os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(limits.IMAGE_PIXELS))
 
 
-def read_image(file: Path) -> Image:
+def read_image(file: Path | str) -> Image:
     import cv2
 
     data = np.frombuffer(read_bytes(file, 4 * limits.IMAGE_PIXELS), np.uint8)
     try:
-        image = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
+        image = cv2.imdecode(data, cv2.IMREAD_COLOR_RGB) if len(data) else None
     except cv2.error as error:
         raise InputError(f"{file} is damaged, or past the limit of {limits.IMAGE_PIXELS:,} pixels.") from error
     if image is None:
         raise InputError(f"{file} is not a readable image.")
-    return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB, dst=image), np.uint8)
+    return np.asarray(image, np.uint8)
 
 
 def natural_order(name: str) -> list[str | int]:
@@ -87,7 +87,7 @@ class Images(Frames):
         return len(self.files)
 
     def read(self, start: int = 0) -> Iterator[Image]:
-        return (read_image(Path(self.files[index])) for index in range(start, len(self.files)))
+        return (read_image(self.files[index]) for index in range(start, len(self.files)))
 
     def file_sizes(self) -> list[int]:
         return [Path(file).stat().st_size for file in self.files[:: max(len(self.files) // 16, 1)]]

@@ -53,7 +53,7 @@ class Tracker:
         first = as_answer(box).box
         boxes, seconds = np.tile(first, (len(img_files), 1)), np.zeros(len(img_files))
         for index, file in enumerate(img_files):
-            frame, started = read_image(Path(file)), time.perf_counter()
+            frame, started = read_image(file), time.perf_counter()
             if index == 0:
                 self.init(frame, first)
             else:

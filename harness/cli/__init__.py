@@ -1,5 +1,6 @@
 """The `harness` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
 import gc
 import os
 import signal
@@ -47,7 +48,8 @@ def _version(_: bool = typer.Option(False, "--version", help="Print the version.
 def main() -> None:
     # Scoring brings its own threads, and starting OpenBLAS's would only slow the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(20_000)  # at the usual 700, a tenth of a short command goes on collecting during imports
+    gc.set_threshold(20_000)  # at the usual 700, a short command spends much of its time collecting garbage
+    atexit.register(gc.freeze)  # as it would once more on the way out
     for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
         if signal.getsignal(number) == signal.SIG_DFL:  # unwinding stops the workers, and their children
             signal.signal(number, lambda received, _: sys.exit(128 + received))
