@@ -18,7 +18,7 @@ from harness.running.setups import Setup, resolve
 from . import cited
 
 # For the estimate alone: frames a second on one recent x86 core.
-RESNET_RATE, SMALL_RATE = 35, 70
+RESNET_RATE, SMALL_RATE = 28, 55
 
 
 @dataclass(frozen=True)
