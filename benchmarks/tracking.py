@@ -50,6 +50,10 @@ def bare_backbone_rate(name: str) -> float:
     return 40 / (stamps[-1] - stamps[5])
 
 
+def plain_loop(name: str, out: Path) -> tuple[object, ...]:
+    return sys.executable, PEERS / "plain_loop.py", name, KIND, ROOT, out, *NAMES
+
+
 def neural(scratch: Path) -> None:
     row(
         "Tracker",
@@ -66,26 +70,19 @@ def neural(scratch: Path) -> None:
     for name, backbone in (("tsdtrack", "resnet50"), ("tsdtrack-mobilenetv2", "mobilenetv2_100")):
         command = (*HARNESS, "run", "--tracker", name, *DATA, "--results", scratch)
         first, ours = (FRAMES / run(*command).seconds for _ in range(2))
-        plain = (
-            FRAMES / run(sys.executable, PEERS / "plain_loop.py", name, KIND, ROOT, scratch / "plain", *NAMES).seconds
-        )
+        plain = FRAMES / run(*plain_loop(name, scratch / "plain")).seconds
         bare = bare_backbone_rate(backbone)
         folders = (scratch / KIND / name, scratch / "plain")
         scores = (harness.score(folder, KIND, ROOT, sequences=NAMES)["value"][0] for folder in folders)
-        overlaps = (f"{each:.3f}" for each in (*scores, agreement(name)))
-        row(name, first, ours, plain, ours / plain, bare, ours / bare, *overlaps)
+        accuracy = (f"{each:.3f}" for each in (*scores, agreement(name)))
+        row(name, first, ours, plain, ours / plain, bare, ours / bare, *accuracy)
 
 
 def overhead(scratch: Path) -> None:
     row("Job", "FPS", "Against", "FPS", "Ratio")
     ours = FRAMES / median(*HARNESS, "run", *IDLE, *DATA, "--results", scratch, repeats=5).seconds
     for name in ("idle", "blind"):
-        theirs = (
-            FRAMES
-            / median(
-                sys.executable, PEERS / "plain_loop.py", name, KIND, ROOT, scratch / name, *NAMES, repeats=5
-            ).seconds
-        )
+        theirs = FRAMES / median(*plain_loop(name, scratch / name), repeats=5).seconds
         row("do-nothing tracker", ours, f"got10k, {name}", theirs, ours / theirs)
     two, one = (
         FRAMES / run(*HARNESS, "run", "--tracker=csrt", *DATA, "--results", scratch, f"--workers={n}").seconds

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from .errors import InputError, listing, unknown
 from .limits import NAME_BYTES
-from .loading import describe_failure
+from .loading import as_input_error
 
 if TYPE_CHECKING:
     from .arrays import Flags, Floats
@@ -101,12 +101,8 @@ class Dataset:
     @classmethod
     def open(cls, spec: DatasetSpec, root: Path | None) -> Dataset:
         root = _existing_root(spec, root) if spec.needs_root else None
-        try:
+        with as_input_error(f"Dataset '{spec.name}' could not read {root}"):
             sequences = tuple(spec.load(root or Path()))
-        except InputError:
-            raise
-        except Exception as error:
-            raise InputError(f"Dataset '{spec.name}' could not read {root}: {describe_failure(error)}") from error
         if not sequences:
             raise InputError(f"{root} holds no sequences of {spec.name}. {spec.description}")
         _check_names(sequences)

@@ -4,8 +4,8 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterable
-from contextlib import redirect_stdout
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from importlib import invalidate_caches
 from importlib.util import find_spec, module_from_spec
 from itertools import takewhile
@@ -121,6 +121,17 @@ def _execute(file: UserFile, name: str) -> ModuleType:
         del sys.modules[name]
         raise
     return module
+
+
+@contextmanager
+def as_input_error(opening: str) -> Iterator[None]:
+    """Around a call into a plugin, whose faults get a message and no traceback."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{opening}: {describe_failure(error)}") from error
 
 
 def describe_failure(error: BaseException) -> str:

@@ -34,8 +34,7 @@ class Driver:
 
     @property
     def deterministic(self) -> bool:
-        declared = self.setup.spec.deterministic
-        return getattr(self.tracker, "is_deterministic", False) is True if declared is None else declared
+        return self.setup.is_deterministic(self.tracker)
 
     @property
     def can_batch(self) -> bool:

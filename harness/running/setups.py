@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, unknown
-from ..loading import UserFile, describe_failure, import_file
+from ..loading import UserFile, as_input_error, import_file
 from ..registry import Found, Registry
 from ..tracker import TrackerFacts, TrackerSpec
 
@@ -54,19 +54,20 @@ class Setup:
 
     @property
     def deterministic(self) -> bool:
+        """As far as can be known before it is built."""
+        return self.is_deterministic(self.spec.factory)
+
+    def is_deterministic(self, tracker: Any) -> bool:
+        """The spec's word, or else that of `tracker`: its class or an instance."""
         declared = self.spec.deterministic
-        return getattr(self.spec.factory, "is_deterministic", False) is True if declared is None else declared
+        return getattr(tracker, "is_deterministic", False) is True if declared is None else declared
 
     def facts(self) -> TrackerFacts:
         """Raises `InputError` if it cannot run as it is."""
         if missing := [name for name, value in self.parameters.items() if value is REQUIRED]:
             raise InputError(f"{self.spec.name} needs a value for '{missing[0]}': pass --set {missing[0]}=VALUE.")
-        try:
+        with as_input_error(f"The `facts` of {self.spec.name} failed"):
             return self.spec.facts(self.parameters)
-        except InputError:
-            raise
-        except Exception as error:
-            raise InputError(f"The `facts` of {self.spec.name} failed: {describe_failure(error)}") from error
 
     def build(self) -> Any:
         return self.spec.factory(**self.changes)

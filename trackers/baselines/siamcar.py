@@ -43,7 +43,7 @@ class SiamCAR(Baseline):
         )
         fine, points = self.upsampled(coarse)
         scores, ranks, half = fine[..., 0].clamp(0, 1), fine[..., 1], fine[..., 2:].clamp(min=1) / 2
-        return Candidates(scores, torch.cat([points - half, points + half], -1), points, ranks)
+        return Candidates(scores, boxes_around(points, half.repeat(1, 1, 2)), points, ranks)
 
     def losses(self, maps: Maps, targets: Targets) -> dict[str, Tensor]:
         points = self.points(maps[0])
