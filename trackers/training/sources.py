@@ -1,9 +1,13 @@
 """Reads training sets, as they are downloaded, into tracks."""
 
 import codecs
+import csv
+import os
 import time
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
@@ -57,7 +61,8 @@ def _track(rows: Iterable[Row], footage: str = "") -> Iterator[Track]:
 
 def _registered(name: str, root: Path) -> Iterator[Track]:
     for sequence in Registry().dataset(name, root).sequences:
-        files = sequence.frames.files if isinstance(sequence.frames, Images) else ()
+        # From a copy, or every sequence would keep its file names until the last is read.
+        files = copy(sequence.frames).files if isinstance(sequence.frames, Images) else ()
         if len(files) != len(sequence.boxes):
             raise InputError(
                 f"{sequence.name} has {len(files)} images in {sequence.frames}, but {len(sequence.boxes)} boxes."
@@ -108,28 +113,29 @@ def _imagenet(task: str, root: Path) -> Iterator[Track]:
             yield from _track(rows)
 
 
+def _youtube_labels(file: Path) -> "dict[str, array[float]]":
+    """By `video/class/object`: the time, left, right, top and bottom of each row in which it is present."""
+    labels: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    with file.open(encoding="utf-8-sig", newline="") as stream:
+        for video, moment, kind, _, number, presence, left, right, top, bottom in filter(None, csv.reader(stream)):
+            if presence == "present":
+                labels[f"{video}/{kind}/{number}"].extend(map(float, (moment, left, right, top, bottom)))
+    return labels
+
+
 def _youtube(root: Path) -> Iterator[Track]:
     """YouTube-BB's `*train*.csv`, and the frames that were extracted as `frames/<video>/<milliseconds>.jpg`."""
-    import pandas as pd
-
-    words = dict.fromkeys(["video", "kind", "name", "number", "presence"], "category")
-    sides = ["left", "right", "top", "bottom"]
-    columns = ["video", "time", "kind", "name", "number", "presence", *sides]
-    for file in sorted(root.glob("*detection_train*.csv")):
-        table = pd.read_csv(file, names=columns, dtype=words, keep_default_na=False)
-        times, fractions = table["time"].to_numpy(int), table[sides].to_numpy(float)
-        present = (table["presence"] == "present").to_numpy()
-        objects: dict[Any, Any] = table.groupby(["video", "kind", "number"], observed=True).indices
-        for (video, *_), lines in objects.items():
-            images = {line: root / "frames" / video / f"{times[line]}.jpg" for line in lines[present[lines]]}
-            if extracted := [line for line, image in images.items() if image.is_file()]:
-                width, height = _image_size(str(images[extracted[0]]))
-                left, right, top, bottom = (fractions[extracted] * (width, width, height, height)).T
-                boxes = np.column_stack([left, top, right - left, bottom - top]).tolist()
-                yield from _track(
-                    Row(round(times[line] * YOUTUBE_FRAMES_PER_MS), str(images[line]), box)
-                    for line, box in zip(extracted, boxes, strict=True)
-                )
+    for labels in map(_youtube_labels, sorted(root.glob("*detection_train*.csv"))):
+        for key in sorted(labels):
+            folder, rows = root / "frames" / key.partition("/")[0], []
+            extracted = set(os.listdir(folder)) if folder.is_dir() else ()  # noqa: PTH208
+            for moment, left, right, top, bottom in np.reshape(labels.pop(key), (-1, 5)).tolist():
+                if (name := f"{moment:.0f}.jpg") in extracted:
+                    box = (left, top, right - left, bottom - top)
+                    rows.append(Row(round(moment * YOUTUBE_FRAMES_PER_MS), f"{folder}{os.sep}{name}", box))
+            if rows:
+                sides = np.tile(_image_size(min(rows).image), 2)
+                yield from _track(row._replace(box=(row.box * sides).tolist()) for row in rows)
 
 
 READERS: dict[str, Callable[[Path], Iterator[Track]]] = {
@@ -174,7 +180,7 @@ def read_source(text: str, rare: Sequence[str] = ()) -> Source:
     )
     try:
         source = Source(name, tracks)
-    except (ValueError, KeyError, TypeError, ElementTree.ParseError, ijson.JSONError) as error:
+    except (ValueError, KeyError, TypeError, csv.Error, ElementTree.ParseError, ijson.JSONError) as error:
         raise InputError(f"{root} is not in the {kind} layout ({type(error).__name__}: {error}).") from error
     if not len(source):
         raise InputError(f"{root} holds no training objects in the {kind} layout.")

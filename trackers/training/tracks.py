@@ -55,6 +55,22 @@ class Track:
         return Kind.MASKED_STILL if self.polygons else Kind.BOXED_STILL
 
 
+def _pack(track: Track) -> bytes:
+    """Outlines are most of COCO. As shares of their box, 16 bits place them to a thousandth of it."""
+    corner, size = track.boxes[0].reshape(2, 2)
+    outlines = [((each - corner) / size).astype(np.float16).tobytes() for each in track.polygons]
+    boxes, numbers = track.boxes.astype(np.float32).tobytes(), track.frame_numbers.tolist()
+    return zlib.compress(pickle.dumps([list(map(str, track.images)), boxes, numbers, outlines]), 1)
+
+
+def _unpack(packed: bytearray, footage: str) -> Track:
+    images, sides, numbers, outlines = pickle.loads(zlib.decompress(packed))
+    boxes = np.frombuffer(sides, np.float32).reshape(-1, 4).astype(float)
+    corner, size = boxes[0].reshape(2, 2)
+    polygons = [corner + size * np.frombuffer(each, np.float16).reshape(-1, 2) for each in outlines]
+    return Track(images, boxes, np.array(numbers), polygons, footage)
+
+
 class Source:
     """A training set. Its tracks are kept compressed, since the large sets have millions of boxes.
 
@@ -72,8 +88,7 @@ class Source:
             self.aspects.append(track.boxes[0, 3] / track.boxes[0, 2])
             self.footage.append(track.footage)
             self.folders.add(str(Path(track.images[0]).parent))
-            arrays = [each.tolist() for each in (track.boxes, track.frame_numbers, *track.polygons)]
-            self._packed += zlib.compress(pickle.dumps([list(map(str, track.images)), *arrays]), 1)
+            self._packed += _pack(track)
             self._ends.append(len(self._packed))
 
     def __len__(self) -> int:
@@ -81,6 +96,4 @@ class Source:
 
     def __getitem__(self, index: int) -> Track:
         index = range(len(self))[index]
-        images, *arrays = pickle.loads(zlib.decompress(self._packed[self._ends[index] : self._ends[index + 1]]))
-        boxes, frame_numbers, *polygons = map(np.array, arrays)
-        return Track(images, boxes, frame_numbers, polygons, self.footage[index])
+        return _unpack(self._packed[self._ends[index] : self._ends[index + 1]], self.footage[index])
