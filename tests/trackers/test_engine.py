@@ -43,8 +43,20 @@ def test_short_batches_are_padded_unless_proven_equal(depends_on_size):
     batches = EagerBatches(function, 4, torch.device("cpu"))
     for _ in range(6):
         assert batches(torch.zeros(2), alone=False)[0].tolist() == [4 * depends_on_size] * 2
-    # A short batch is tried beside the padded one until it has differed once, or agreed three times.
-    assert sizes == ([4, 2, 4, 4, 4, 4, 4] if depends_on_size else [4, 2, 4, 2, 4, 2, 2, 2, 2])
+    # A short batch is tried beside the full one until it has differed once, or agreed three times.
+    assert sizes == ([2, 4, 3, 4, 4, 4, 4, 4] if depends_on_size else [2, 4, 2, 4, 2, 4, 2, 2, 2])
+
+
+def test_a_batch_is_padded_only_to_the_next_size_that_agrees():
+    sizes = []
+
+    def function(values):
+        sizes.append(len(values))
+        return (values + (len(values) == 1),)
+
+    batches = EagerBatches(function, 4, torch.device("cpu"))
+    assert [batches(torch.zeros(1), alone=False)[0].tolist() for _ in range(6)] == [[0]] * 6
+    assert sizes[-2:] == [2, 2]
 
 
 @pytest.mark.parametrize("name", SHIPPED_NAMES)
@@ -61,7 +73,9 @@ def test_shipped_weights_are_small_and_fair():
     for family in ("tsdtrack", "siam"):
         cards = [asdict(read_card(file)) for file in files if file.name.startswith(family)]
         assert len({str([card[key] for key in ("recipe", "data", "pairs_seen")]) for card in cards}) == 1
-        assert cards[0]["pairs_seen"] == cards[0]["recipe"]["pairs"]
+        assert cards[0]["pairs_seen"] == cards[0]["recipe"]["pairs"] + sum(
+            run["pairs"] for run in cards[0]["earlier_runs"]
+        )
 
 
 def test_the_fast_path_stays_near_float32():

@@ -19,7 +19,7 @@ def _padded(inputs: tuple[Tensor, ...], size: int) -> list[Tensor]:
 
 
 class EagerBatches:
-    """Calls the function itself. Padding costs dearly, so a size that proves to give the same bits goes unpadded."""
+    """Calls the function itself. Padding costs dearly, so it stops at a size that proves to give the same bits."""
 
     def __init__(self, function: Function, size: int, device: torch.device) -> None:
         self.function, self.size, self.device = function, size, device
@@ -28,15 +28,20 @@ class EagerBatches:
 
     def __call__(self, *inputs: Tensor, alone: bool) -> tuple[Tensor, ...]:
         inputs, count = tuple(each.to(self.device) for each in inputs), len(inputs[0])
-        if alone or count == self.size or self.agreements[count] >= PROOFS:
+        if alone:
             return self.function(*inputs)
-        outputs = tuple(each[:count] for each in self.function(*_padded(inputs, self.size)))
-        if count not in self.differing:
-            if all(map(torch.equal, outputs, self.function(*inputs))):
-                self.agreements[count] += 1
+        size = min(set(range(count, self.size + 1)) - self.differing)
+        outputs = self._at_size(size, inputs)
+        if size < self.size and self.agreements[size] < PROOFS:
+            unproven, outputs = outputs, self._at_size(self.size, inputs)
+            if all(map(torch.equal, unproven, outputs)):
+                self.agreements[size] += 1
             else:
-                self.differing.add(count)
+                self.differing.add(size)
         return outputs
+
+    def _at_size(self, size: int, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        return tuple(each[: len(inputs[0])] for each in self.function(*_padded(inputs, size)))
 
 
 class CudaBatches:
