@@ -86,6 +86,25 @@ def test_youtube_bb():
     assert (track.frame_numbers.tolist(), track.boxes[0].tolist()) == ([30, 90], [24, 32, 24, 32])
 
 
+def test_youtube_bb_with_a_name_of_digits_a_bom_and_rows_out_of_order():
+    for video in ("007", "abc"):
+        write_frames(f"yt/frames/{video}", [1000, 2000], "{}.jpg")
+    places = [("007", 2000), ("abc", 1000), ("gone", 1000), ("007", 1000)]
+    rows = [f"{video},{time},0,person,0,present,0.25,0.5,0.5,1.0" for video, time in places]
+    write("yt/yt_bb_detection_train.csv", "\ufeff" + "\n\n".join(rows))
+    assert [track.frame_numbers.tolist() for track in read_source("youtube-bb:yt")] == [[30, 60], [30]]
+
+
+def test_a_stored_outline_keeps_to_a_thousandth_of_its_box():
+    random = np.random.default_rng(0)
+    for _ in range(50):
+        box = random.uniform(8, 4000, 4)
+        outline = box[:2] + box[2:] * random.random((9, 2))
+        (track,) = Source("one", [Track(["a.jpg"], box[None], np.zeros(1, int), [outline])])
+        assert (abs(track.polygons[0] - outline) < box[2:] / 1000).all()
+        np.testing.assert_allclose(track.boxes[0], box, atol=1e-3)
+
+
 def test_det_and_vid_in_one_folder_are_two_sources():
     box = "<bndbox><xmax>30</xmax><xmin>10</xmin><ymax>50</ymax><ymin>20</ymin></bndbox>"
     for task in ("DET", "VID"):
@@ -176,6 +195,16 @@ def test_a_redrawn_box_is_the_one_that_the_template_shows(videos, index):
     shown, (left, top, right, bottom) = [np.ptp(columns) + 1, np.ptp(rows) + 1], scene.boxes[0]
     np.testing.assert_allclose(shown, np.minimum([right - left, bottom - top], 80), atol=2)
     assert (right - left) / (bottom - top) != pytest.approx(16 / 12, abs=1e-3)
+
+
+@pytest.mark.parametrize("index", range(8))
+def test_squaring_stretches_both_crops_until_the_target_is_square(videos, index):
+    scene = Scenes([videos], replace(FULL, squaring=1), Augmentation(scale=0, grey=0), seed=0).make(index, 256)
+    left, top, right, bottom = scene.boxes[0]
+    np.testing.assert_allclose([right - left, bottom - top], 58, atol=1e-3)
+    grey = scene.templates[0].mean(2)
+    rows, columns = (grey > (grey.min() + grey.max()) / 2).nonzero()
+    np.testing.assert_allclose([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], [11, 11, 69, 69], atol=2)
 
 
 @pytest.mark.parametrize("seed", range(20))

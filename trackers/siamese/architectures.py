@@ -17,6 +17,8 @@ class Architecture:
     """Both crops are scaled so that the target's `crops.nominal_size` is this many pixels."""
     template_context: float = 1.0
     """How much of the surroundings a template keeps. Below 1 they fade to grey, so that it shows the box."""
+    squaring: float = 0.0
+    """At 0, crops are square regions of the frame. At 1 they have the target's shape, so it is square in them."""
     blind_border: int = 0
     """The response does not reach targets centred this near the search crop's edge."""
     scales: tuple[float, ...] = (1.0,)
@@ -24,6 +26,11 @@ class Architecture:
 
     defining_fields: ClassVar[tuple[str, ...]] = ()
     """Weights that differ in these belong to another variant."""
+
+    @property
+    def shows_box(self) -> bool:
+        """Whether a template tells where its target's box is."""
+        return self.template_context < 1 or self.squaring == 1
 
     @property
     def other_weights(self) -> str:

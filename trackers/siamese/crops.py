@@ -17,19 +17,23 @@ def nominal_size(width: Any, height: Any) -> Any:
     return np.sqrt((width + margin) * (height + margin)) / 2
 
 
+def squaring_zoom(size: Floats, squaring: float) -> Floats:
+    """The horizontal and vertical zoom that keeps a box's area, and takes it this share of the way to a square."""
+    return np.asarray((size[::-1] / size) ** (squaring / 2))
+
+
 def mean_colour(image: Image) -> Colour:
     import cv2
 
     return tuple(cv2.mean(image)[:3])
 
 
-def crop(image: Image, centre: tuple[float, float], zoom: float, side: int, fill: Colour) -> Image:
-    """The `side` x `side` view of `image` around `centre`, magnified by `zoom`."""
+def crop(image: Image, centre: tuple[float, float], zoom: float | Floats, side: int, fill: Colour) -> Image:
+    """The `side` x `side` view of `image` around `centre`, magnified by `zoom`, or by one for each axis."""
     import cv2
 
     # Box coordinates count pixel edges, while OpenCV counts pixel centres.
-    left, top = ((side - 1) / 2 - zoom * (value - 0.5) for value in centre)
-    matrix = np.array([[zoom, 0, left], [0, zoom, top]])
+    matrix = np.column_stack([np.eye(2) * zoom, (side - 1) / 2 - zoom * np.subtract(centre, 0.5)])
     return np.asarray(cv2.warpAffine(image, matrix, (side, side), borderValue=fill), np.uint8)
 
 

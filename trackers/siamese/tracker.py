@@ -10,7 +10,7 @@ import numpy as np
 import harness
 from harness import Box, Floats, Image
 
-from .crops import Colour, crop, fade_surroundings, mean_colour, nominal_size
+from .crops import Colour, crop, fade_surroundings, mean_colour, nominal_size, squaring_zoom
 from .models import Variant
 
 if TYPE_CHECKING:
@@ -127,15 +127,20 @@ class SiameseTracker(harness.BatchTracker[Target]):
         self.adapt(states, frames, confidences, alone=alone)
         return list(map(harness.Prediction, (target.box for target in states), confidences))
 
+    def zoom(self, size: Floats) -> Floats:
+        """How much the crops of a target of this size are magnified, horizontally and vertically."""
+        shaping = squaring_zoom(size, self.design.squaring)
+        return np.asarray(self.design.target_size / nominal_size(*size * shaping) * shaping)
+
     def template_crop(self, frame: Image, centre: Floats, size: Floats, fill: Colour) -> Image:
-        zoom = self.design.target_size / nominal_size(*size)
+        zoom = self.zoom(size)
         template = crop(frame, (centre[0], centre[1]), zoom, self.design.template_size, fill)
         return fade_surroundings(template, size * zoom, self.design.template_context)
 
     def detect(
         self, states: Sequence[Target], frames: Sequence[Image], window: float, *, alone: bool
     ) -> list[Detection]:
-        zooms = [self.design.target_size / nominal_size(*target.size) / self.scales for target in states]
+        zooms = [self.zoom(target.size) / self.scales[:, None] for target in states]
         crops = [
             np.stack([crop(frame, tuple(target.centre), each, self.design.search_size, target.fill) for each in zoom])
             for target, frame, zoom in zip(states, frames, zooms, strict=True)

@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 
 from harness import InputError
 
-FORMAT = 2
+FORMAT = 3
 SHIPPED = Path(__file__).parent.parent / "weights"
 RANGES = "activation_ranges"
 """The tensor, beside the network's own, that 8-bit inference reads."""

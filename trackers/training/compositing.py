@@ -15,7 +15,7 @@ from harness.files import read_image
 from ..siamese.crops import nominal_size
 from .tracks import Label, Points
 
-CUTOUT_SIDE = 160
+CUTOUT_SIDE = 176
 # A box's content seldom fills its corners, so under rotation it is taken to be this octagon.
 _OCTAGON = np.array([[0.3, 0], [0.7, 0], [1, 0.3], [1, 0.7], [0.7, 1], [0.3, 1], [0, 0.7], [0, 0.3]])
 
@@ -48,6 +48,17 @@ class View:
         extent = np.maximum(self.box[2:] - self.box[:2], 1)
         along = (self.outline - self.box[:2]) / extent
         return replace(self, outline=self.outline + extent * (shifts[:2] * (1 - along) + shifts[2:] * along))
+
+    def windowed(self, random: Generator) -> "View":
+        """A soft window in place of a mask. Each side fades at random, or its edge would give the box away."""
+        ramps = []
+        for low, high, length in zip(self.box[:2], self.box[2:], self.image.shape[1::-1], strict=True):
+            margins = np.maximum([low, length - high], 1)
+            solid = margins * random.uniform(0, 0.6, 2)
+            clear = solid + (margins - solid) * random.uniform(0.3, 1, 2)
+            knots = [low - clear[0], low - solid[0], high + solid[1], high + clear[1]]
+            ramps.append(np.interp(np.arange(length) + 0.5, knots, [0, 1, 1, 0]))
+        return replace(self, mask=np.outer(255 * ramps[1], ramps[0]).astype(np.uint8))
 
     def recoloured(self, random: Generator) -> "View":
         """A look-alike: the same shape and texture in other colours."""
@@ -82,24 +93,22 @@ def whole_view(label: Label) -> View:
 
 @lru_cache(maxsize=16384)
 def cutout(label: Label) -> View:
-    """The object with a margin, small enough to keep. Without a mask, a soft window stands in."""
+    """The object with a margin, small enough to keep."""
     view = whole_view(label)
     extent = view.box[2:] - view.box[:2]
-    margin = 0.4 * nominal_size(*extent)
+    margin = 0.5 * nominal_size(*extent)
     low = np.maximum(view.box[:2] - margin, 0).astype(int)
     high = np.maximum(np.minimum(view.box[2:] + margin, view.image.shape[1::-1]).astype(int), low + 1)
     size = np.maximum((high - low) * min(1, CUTOUT_SIDE / (high - low).max()), 2).astype(int)
     zoom = size / (high - low)
     patch = view.image[low[1] : high[1], low[0] : high[0]]
     image = np.asarray(cv2.resize(patch, tuple(size), interpolation=cv2.INTER_AREA), np.uint8)
+    if not label.polygons:
+        return View(image, (view.outline - low) * zoom)
     mask = np.zeros(image.shape[:2], np.uint8)
-    if label.polygons:
-        for polygon in label.polygons:
-            cv2.fillPoly(mask, [((polygon - low) * zoom - 0.5).round().astype(np.int32)], (255,))
-        cv2.GaussianBlur(mask, (3, 3), 0, dst=mask)
-    else:
-        ramps = [np.minimum(np.arange(n), np.arange(n)[::-1]) / (0.6 * margin * zoom[0]) for n in size]
-        mask[:] = 255 * np.outer(ramps[1].clip(max=1), ramps[0].clip(max=1))
+    for polygon in label.polygons:
+        cv2.fillPoly(mask, [((polygon - low) * zoom - 0.5).round().astype(np.int32)], (255,))
+    cv2.GaussianBlur(mask, (3, 3), 0, dst=mask)
     return View(image, (view.outline - low) * zoom, mask)
 
 

@@ -20,6 +20,7 @@ from ..siamese.architectures import Architecture
 from ..siamese.devices import torch_device
 from ..siamese.models import Model, Variant
 from ..siamese.specs import variant_of
+from ..tsdtrack.architecture import HeadArchitecture
 from .recipes import NETWORK_SETTINGS, RECIPES, Recipe
 from .sources import read_sources, split_pair
 from .tracks import Source
@@ -35,6 +36,10 @@ def _changed(value: Value, settings: dict[str, Any]) -> Value:
 
 def _keys(value: Architecture | Recipe) -> set[str]:
     return {each.name for each in fields(value) if isinstance(getattr(value, each.name), str | int | float)} - {"name"}
+
+
+def _suited(design: Architecture, recipe: Recipe) -> Architecture:
+    return _changed(design, NETWORK_SETTINGS.get(recipe.name, {})) if isinstance(design, HeadArchitecture) else design
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +104,7 @@ class Request:
         if extra := settings.keys() - known:
             raise unknown("setting", min(extra), known)
         backbone_dir = Path(settings["backbone_dir"]).expanduser() if "backbone_dir" in settings else None
-        recipe, defaults = _changed(recipe, settings), NETWORK_SETTINGS.get(recipe.name, {})
+        recipe = _changed(recipe, settings)
         if recipe.backbone_rank and (recipe.backbone_rate or not recipe.delta_rate):
             raise InputError("backbone_rank adapts a frozen backbone: it needs backbone_rate=0 and a delta_rate.")
         if malformed := [name for name in self.contains if not all(name.partition("/"))]:
@@ -113,7 +118,7 @@ class Request:
                 raise InputError(f"--validate {name}:{root} holds footage that is also in the training data.")
         spare_cores = usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1
         return Job(
-            designs={name: _changed(design, defaults | settings) for name, design in designs.items()},
+            designs={name: _changed(_suited(design, recipe), settings) for name, design in designs.items()},
             sources=sources,
             recipe=recipe,
             out=self.out,
@@ -159,9 +164,13 @@ def _read_once(data: list[str], rare: list[str]) -> list[Source]:
     """Under torchrun, the first process reads the annotations and sends them to the others."""
     if not torch.distributed.is_initialized():
         return read_sources(data, rare)
-    message = [read_sources(data, rare) if torch.distributed.get_rank() == 0 else []]
-    torch.distributed.broadcast_object_list(message)
-    return message[0]
+    own = read_sources(data, rare) if torch.distributed.get_rank() == 0 else []
+    sources: list[Source] = []
+    for number in range(len(data)):  # one at a time, since sending makes two more copies
+        message = [own[number] if own else None]
+        torch.distributed.broadcast_object_list(message)
+        sources += filter(None, message)
+    return sources
 
 
 def _variants(registry: Registry, names: list[str]) -> dict[str, Variant]:

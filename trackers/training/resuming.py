@@ -16,7 +16,7 @@ from harness.files import write_atomically
 
 from .optimising import ScheduledOptimiser
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Trainable(Protocol):
@@ -72,6 +72,8 @@ def restore(file: Path, learners: Mapping[str, Trainable], settings: dict[str, A
         raise InputError(f"{file} has format {header['format']}: upgrade tsdtrack-harness to read it.")
     now = json.loads(json.dumps(settings))
     earlier = _from_format_1(header["settings"], now) if header["format"] == 1 else header["settings"]
+    for design in earlier["trackers"].values():
+        design.setdefault("squaring", 0.0)  # the first formats predate it
     if changed := [key for key in now if now[key] != earlier[key]]:
         raise InputError(
             f"{file.parent} holds a training run with other {' and '.join(changed)}. Choose another --out."

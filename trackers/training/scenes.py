@@ -18,9 +18,9 @@ from harness import Image
 from harness.files import read_image
 
 from ..siamese.architectures import Architecture
-from ..siamese.crops import crop, fade_surroundings, mean_colour
+from ..siamese.crops import crop, fade_surroundings, mean_colour, squaring_zoom
 from .camera import Camera
-from .compositing import View, cutout, draw, pose, whole_view
+from .compositing import View, bounds, cutout, draw, pose, whole_view
 from .recipes import Augmentation
 from .tracks import Kind, Points, Source, Track
 
@@ -100,6 +100,7 @@ class Scenes:
                 continue
             size = self.design.target_size * math.exp(random.normal(0, rules.scale))
             linear = self._pose(random, subject, 1.0, flip=random.random() < rules.flip)
+            linear = self._squared(random, subject.after, linear, rules.scale)
             box, covered = draw(canvas, subject.after, linear, size, self._place(random, side, boxes))
             owner[covered] = number
             boxes.append(box)
@@ -141,6 +142,8 @@ class Scenes:
         second = int(random.choice(near))
         before = view(track.label(first))
         after = before if second == first else view(track.label(second))
+        if pasted and not track.polygons:
+            before, after = before.windowed(random), after.windowed(random)
         if recolour:
             seed = random.integers(2**32)
             before, after = (each.recoloured(np.random.default_rng(seed)) for each in (before, after))
@@ -152,7 +155,7 @@ class Scenes:
                 after = after.bent(random, 0.13)
                 if self.rules.keep_shape and random.random() < 0.5:
                     before, after = after, before
-        if self.rules.box_jitter and random.random() < self.rules.box_jitter:
+        if self.rules.box_jitter and self.design.shows_box and random.random() < self.rules.box_jitter:
             # People disagree most on the narrow side, as on whether arms count.
             extent = np.maximum(before.box[2:] - before.box[:2], 1)
             shifts = random.normal(0, BOX_JITTER * np.tile(extent.mean() / extent, 2) ** 0.5).clip(-0.3, 0.3)
@@ -170,6 +173,14 @@ class Scenes:
             squareness = min(1, 1.3 * extent.min() / extent.max())
             angle, shear = angle * squareness, shear * squareness
         return pose(angle, aspect, shear, subject.mirrored != flip)
+
+    def _squared(self, random: Generator, view: View, linear: Points, deviation: float) -> Points:
+        """`linear`, then the stretch of a tracker's crop, which knows the target's shape only roughly."""
+        if not self.design.squaring:
+            return linear
+        box, error = bounds(view.outline @ linear.T), math.exp(random.normal(0, deviation))
+        supposed = np.maximum(box[2:] - box[:2], 1e-3) * (error, 1)
+        return np.asarray(np.diag(squaring_zoom(supposed, self.design.squaring)) @ linear)
 
     def _place(self, random: Generator, side: int, taken: list[Points]) -> Points:
         """A centre: of a few tried, the one farthest from the objects already there."""
@@ -194,7 +205,10 @@ class Scenes:
             centre = box[:2] + (box[2:] - box[:2]) * random.uniform(-0.1, 1.1, 2)
             linear = pose(random.uniform(0, math.pi), random.normal(0, 0.5), 0, False)
             size = self.design.target_size * random.uniform(0.4, 1)
-            _, covered = draw(canvas, cutout(self.pools[-1].at(random.random()).label(0)), linear, size, centre)
+            occluder = cutout(self.pools[-1].at(random.random()).label(0))
+            if occluder.mask is None:
+                occluder = occluder.windowed(random)
+            _, covered = draw(canvas, occluder, linear, size, centre)
             owner[covered] = -1
 
     def _template(self, random: Generator, subject: _Subject, scene: Image, camera: Camera) -> Image:
@@ -206,7 +220,8 @@ class Scenes:
                 # Surroundings that also appear elsewhere in the scene teach that they are not the target.
                 middle = random.uniform(side / 2, len(scene) - side / 2, 2)
                 canvas = crop(scene, (middle[0], middle[1]), 1.5, side, mean_colour(scene))
-        box, _ = draw(canvas, view, self._pose(random, subject, 0.4), size, centre, masked=random.random() < 0.35)
+        linear = self._squared(random, view, self._pose(random, subject, 0.4), 0.04 * self.rules.synthetic)
+        box, _ = draw(canvas, view, linear, size, centre, masked=random.random() < 0.35)
         return fade_surroundings(camera.shoot(canvas, random), box[2:] - box[:2], self.design.template_context)
 
 

@@ -29,7 +29,7 @@ from .scenes import Scenes
 from .tracks import Source
 
 LOG_EVERY = 20
-CROP_SETTINGS = ("template_size", "search_size", "target_size", "blind_border", "template_context")
+CROP_SETTINGS = ("template_size", "search_size", "target_size", "blind_border", "template_context", "squaring")
 
 
 @dataclass(frozen=True)

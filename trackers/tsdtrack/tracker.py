@@ -9,7 +9,6 @@ import numpy as np
 
 from harness import Floats, Image
 
-from ..siamese.crops import nominal_size
 from ..siamese.models import Variant
 from ..siamese.tracker import Detection, SiameseTracker, Target
 
@@ -83,7 +82,7 @@ class TSDTrackTracker(SiameseTracker):
 
     def _next_tile(self, target: Target, frame: Image) -> Floats:
         (centre, size), limits = target.last_sure, frame.shape[1::-1]
-        side = nominal_size(*size) * self.design.search_size / self.design.target_size
+        side = self.design.search_size / self.zoom(size)
         tiles = np.clip(centre, 0, limits) + _TILES * side
         in_view = tiles[((tiles > -side / 4) & (tiles < limits + side / 4)).all(1)]
         target.searches += 1
