@@ -9,11 +9,11 @@ from harness import TrackerSpec
 from .baselines.architecture import FULL_SIZE
 from .baselines.siamcar_tracker import SiamCARTracker
 from .baselines.siamfc_tracker import SiamFCTracker
+from .plus.tracker import plus_spec
 from .siamese.models import Variant
 from .siamese.specs import siamese_spec
 from .siamese.tracker import SiameseTracker
 from .tsdtrack.architecture import TSDTrackArchitecture
-from .tsdtrack.plus import PlusTracker
 from .tsdtrack.tracker import TSDTrackTracker, Update
 
 FULL = TSDTrackArchitecture()
@@ -64,8 +64,7 @@ VARIANTS |= {f"{name}-lite": Variant(f"{name}-lite", design.lite()) for name, de
 def specs() -> Iterator[TrackerSpec]:
     for name, (variant, updating, description) in TSDTRACKS.items():
         yield siamese_spec(name, variant, description, TSDTrackTracker, updating)
-    ours = "Not the paper's: TSDTrack's network with box calibration, a motion model and a search for a lost target."
-    yield siamese_spec("tsdtrack-plus", _TSDTRACK, ours, PlusTracker)
+    yield plus_spec(_TSDTRACK)
     for name, (settings, title) in BASELINES.items():
         lite = settings | (_LITE_REGRESSION if len(FULL_SIZE[name].scales) == 1 else {})
         tracker = {"fc": SiamFCTracker, "car": SiamCARTracker}.get(FULL_SIZE[name].head, SiameseTracker)

@@ -1,5 +1,9 @@
 """This project's additions to TSDTrack, on a stand-in network whose answers are known."""
 
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -8,6 +12,9 @@ import torch
 from harness.contracts.registry import Registry
 from harness.geometry.boxes import overlap
 from harness.running.resolving import resolve
+from harness_trackers.plus import tracker as plus
+from harness_trackers.plus.second_opinion import MOST_SAVED_LOOKS, SIZE_WEIGHT
+from harness_trackers.sam2 import network
 from harness_trackers.siamese import runtime
 from harness_trackers.siamese.network import grid_points
 from harness_trackers.tsdtrack.motion import scene_shift, thumbnail
@@ -42,9 +49,35 @@ class WhiteBoxFinder:
         return np.where(near, 0.9, 0.01)[None], np.where(near[:, None], [*centre - half, *centre + half], around)[None]
 
 
+class WhiteSegmenter:
+    """Stands in for SAM 2: its mask is whatever is white."""
+
+    side = detailed_side = 224
+    attention = SimpleNamespace(pointers=16)
+    quality = 0.95
+
+    def __init__(self, *_):
+        pass
+
+    def encode(self, crop):
+        return crop
+
+    def segment(self, crop, *_):
+        mask = crop[None, ..., 0] > 190
+        logits = np.where(mask, 9, -9).astype(np.float32)
+        return network.Candidates(logits, np.array([self.quality]), float(mask.any()), [0])
+
+    segment_box = segment
+
+    def remember(self, *_):
+        pass
+
+
 @pytest.fixture(autouse=True)
 def stand_in(monkeypatch):
     monkeypatch.setattr(runtime, "Runtime", WhiteBoxFinder)
+    monkeypatch.setattr(network, "CropNetwork", WhiteSegmenter)
+    monkeypatch.setattr(plus, "model_folder", Path)
 
 
 def frame(box, pan=0):
@@ -53,8 +86,14 @@ def frame(box, pan=0):
     return image
 
 
-def overlaps(name, boxes, pans=None, **settings):
+def build(name, squaring=0, **settings):
     tracker = resolve(Registry(), [name], list(settings.items()))[0].build()
+    tracker.design = replace(tracker.design, squaring=squaring)
+    return tracker
+
+
+def overlaps(name, boxes, pans=None, **settings):
+    tracker = build(name, **settings)
     first, *later = (frame(box, pan) for box, pan in zip(boxes, pans or [0] * len(boxes), strict=True))
     tracker.init(first, boxes[0])
     return overlap(np.array([tracker.update(image).box for image in later]), np.array(boxes[1:], float))
@@ -77,14 +116,57 @@ def test_only_the_search_finds_a_target_that_jumped():
 def test_motion_follows_a_jerking_camera():
     pans = [0, 0, 90, 10, 100, 20]
     boxes = [(400 - pan, 200, 16, 16) for pan in pans]
-    assert overlaps("tsdtrack-plus", boxes, pans, search_below=0).min() > 0.8
-    assert overlaps("tsdtrack-plus", boxes, pans, search_below=0, motion=0).min() == 0
+    assert overlaps("tsdtrack-plus", boxes, pans, search_below=0, segment_share=0).min() > 0.8
+    assert overlaps("tsdtrack-plus", boxes, pans, search_below=0, segment_share=0, motion=0).min() == 0
 
 
 def test_motion_follows_a_target_that_outruns_the_search_region():
     boxes = [(20 + 2 * step**2, 200, 16, 16) for step in range(15)]
-    assert overlaps("tsdtrack-plus", boxes, search_below=0).min() > 0.8
-    assert overlaps("tsdtrack-plus", boxes, search_below=0, motion=0)[-1] == 0
+    assert overlaps("tsdtrack-plus", boxes, search_below=0, segment_share=0).min() > 0.8
+    assert overlaps("tsdtrack-plus", boxes, search_below=0, segment_share=0, motion=0)[-1] == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("squaring", [0, 0.5, 1])
+def test_boxes_come_back_from_stretched_crops(squaring, seed):
+    random = np.random.default_rng(seed)
+    boxes = np.cumsum([[300, 200, *random.permutation([30, 90])], *random.integers(-2, 3, (8, 4))], 0).tolist()
+    assert overlaps("tsdtrack", boxes, squaring=squaring).min() > 0.9
+
+
+def test_a_squared_template_is_filled_alike_by_any_box():
+    tracker, box = build("tsdtrack", squaring=1), (300, 200, 24, 96)
+    template = tracker.template_crop(frame(box), np.array([312, 248]), np.array([24, 96]), (0, 0, 0))
+    rows, columns = (template[..., 0] > 190).nonzero()
+    np.testing.assert_allclose([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], [11, 11, 69, 69], atol=1)
+
+
+def test_the_second_opinion_takes_back_its_share_of_a_wide_box(monkeypatch):
+    monkeypatch.setattr(WhiteBoxFinder, "widening", 1.5)
+    boxes = [(300, 200, 40, 40)] * 30
+    assert overlaps("tsdtrack-plus", boxes, segment_share=0)[-1] == pytest.approx(1 / 1.5, abs=0.03)
+    assert overlaps("tsdtrack-plus", boxes)[-1] == pytest.approx(1.5 ** (SIZE_WEIGHT - 1), abs=0.03)
+
+
+@pytest.mark.parametrize(("quality", "found"), [(0.95, True), (0.005, False)])
+def test_the_second_opinion_moves_the_target_only_if_it_is_the_surer(monkeypatch, quality, found):
+    propose = WhiteBoxFinder.propose
+    monkeypatch.setattr(
+        WhiteBoxFinder, "propose", lambda self, _, crops, alone: propose(self, _, 0 * np.array(crops), alone=alone)
+    )
+    monkeypatch.setattr(WhiteSegmenter, "quality", quality)
+    boxes = [(300, 200, 40, 40), (335, 200, 40, 40)]
+    assert (overlaps("tsdtrack-plus", boxes, motion=0)[0] > 0.7) == found
+
+
+@pytest.mark.parametrize("share", [0.1, 0.33, 1])
+@pytest.mark.parametrize("hidden", [False, True])
+def test_sam2_looks_at_no_more_than_its_share_of_the_frames(share, hidden):
+    tracker, box = build("tsdtrack-plus", segment_share=share), (300, 200, 40, 40)
+    tracker.init(frame(box), box)
+    for _ in range(60):
+        tracker.update(frame((0, 0, 0, 0) if hidden else box))
+    assert int(0.7 * 60 * share) <= tracker.state.second_opinion.segmented.looks <= 60 * share + MOST_SAVED_LOOKS
 
 
 def test_the_scene_shift_and_a_cut():

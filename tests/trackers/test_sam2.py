@@ -133,13 +133,13 @@ def test_bad_settings(cli, clips, setting, message):
     assert message in " ".join(cli("run", "--tracker=sam2-crop", *clips, "--set", setting, code=2).err.split())
 
 
-def test_without_the_extra(cli, clips, monkeypatch):
+def test_without_transformers(cli, clips, monkeypatch):
     def missing(name):
         raise PackageNotFoundError(name)
 
     for version in (missing, lambda _: "4.57.1"):
         monkeypatch.setattr(checkpoints, "version", version)
-        assert ".[sam2]" in cli("run", "--tracker=sam2", *clips, code=2).err
+        assert "--upgrade transformers" in cli("run", "--tracker=sam2", *clips, code=2).err
     assert "sam2-crop" in cli("list", "trackers").out
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from harness import InputError, log
+from harness import InputError, TrackerFacts, log
 
+from ..installed import require_torch
 from ..siamese.messages import summary
 
 OLDEST_TRANSFORMERS = "5.27"
@@ -19,7 +20,7 @@ CONFIG, WEIGHTS = "config.json", "model.safetensors"
 
 
 def transformers_version() -> str:
-    advice = "Install this package with its extra, as `pip install '.[sam2]'`."
+    advice = "Run `pip install --upgrade transformers`."
     try:
         installed = version("transformers")
     except PackageNotFoundError:
@@ -41,6 +42,12 @@ def model_source(model: str | Path) -> Path | str:
             f"or one of {', '.join(SIZES)}."
         )
     return str(model)
+
+
+def model_facts(model: str | Path) -> TrackerFacts:
+    require_torch()
+    details, source = {"transformers": transformers_version(), "model": str(model)}, model_source(model)
+    return TrackerFacts([source / CONFIG, source / WEIGHTS] if isinstance(source, Path) else [], details=details)
 
 
 def model_folder(model: str | Path) -> Path:

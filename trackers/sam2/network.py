@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor
+from torch.utils.flop_counter import FlopCounterMode
 
 from harness import Floats, Image
 
@@ -116,6 +117,15 @@ class CropNetwork:
         logits, qualities, tokens, presence = (each[0, 0].float() for each in outputs)
         logits = F.interpolate(logits[:, None], self.side, mode="bilinear")[:, 0]
         return Candidates(logits.cpu().numpy(), qualities.cpu().numpy(), float(presence.sigmoid()), tokens)
+
+    def complexity(self) -> tuple[int, float]:
+        """Parameters, and multiply-adds to segment one crop with a full memory and then remember it."""
+        crop, logits = np.zeros((self.side, self.side, 3), np.uint8), np.zeros((self.side, self.side), np.float32)
+        token = torch.zeros(self.model.hidden_dim, device=self.device)
+        with FlopCounterMode(display=False) as counter:
+            memory = self.remember(features := self.encode(crop), logits, token)
+            self.segment(features, memory, [memory] * self.attention.pointers)
+        return sum(each.numel() for each in self.model.parameters()), counter.get_total_flops() / 2
 
     @torch.inference_mode()
     def remember(self, features: Features, logits: Floats32, token: Tensor) -> Memory:

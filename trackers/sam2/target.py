@@ -99,10 +99,17 @@ class Target:
         """The reported size over the mask's: halfway to how the given box differed from the first mask."""
         self.colours, self.usual_likeness = colours(crop, logits), FIRST_LIKENESS
         self.motion, self.last_sure_centre = Motion(frame), self.centre
-        self.sure_frames = self.searches = 0
+        self.sure_frames = self.searches = self.looks = 0
 
-    def follow(self, frame: Image) -> Prediction:
-        self.centre = np.clip(self.centre + self.motion.expect(frame), 0, frame.shape[1::-1])
+    @property
+    def is_sure(self) -> bool:
+        """Of the latest frame."""
+        return not self.searches
+
+    def follow(self, frame: Image, hint: Floats | None = None) -> Prediction:
+        """`hint` is where to look first, if not where motion leads."""
+        expected = np.clip(self.centre + self.motion.expect(frame), 0, frame.shape[1::-1])
+        self.centre = expected if hint is None else hint
         sighting = self._look(frame, View(self.centre, self._span(), self.network.side), [*self.latest, *self.earlier])
         self.latest = []
         elsewhere = None if sighting and self._is_sure(sighting) else self._search(frame, sighting)
@@ -110,7 +117,7 @@ class Target:
             self.motion.correct(np.zeros(2), found=False)
             return Prediction(self.box, 0.0, np.zeros(frame.shape[:2], bool))
         centre = centres(sighting.box)
-        self.motion.correct(centre - self.centre, found=not elsewhere)  # a jump says nothing of its velocity
+        self.motion.correct(centre - expected, found=not elsewhere)  # a jump says nothing of its velocity
         self.centre, self.box = centre, _box(centre, sighting.box[2:] * self.stretch)
         self._learn(sighting)
         mask = sighting.view.mask_in_frame(sighting.logits, frame)
@@ -131,6 +138,7 @@ class Target:
         return sighting.presence > SURE_PRESENCE and self._looks_alike(sighting)
 
     def _look(self, frame: Image, view: View, memories: Sequence[Memory]) -> Sighting | None:
+        self.looks += 1
         crop = view.crop(frame, self.fill)
         features = self.network.encode(crop)
         candidates = self.network.segment(features, self.first, memories)

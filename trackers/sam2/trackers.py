@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,8 @@ import harness
 from harness import Box, Image, InputError, Prediction, TrackerFacts, TrackerSpec
 from harness.geometry import Mask
 
-from ..installed import require_torch
 from ..siamese.tracker import PRECISIONS
-from .checkpoints import CONFIG, DEFAULT_MODEL, WEIGHTS, model_folder, model_source, transformers_version
+from .checkpoints import DEFAULT_MODEL, model_facts, model_folder
 
 _TUNING_SEQUENCES = {
     "otb100": "Basketball Biker Bird1 Car4 CarScale Crossing David Dog DragonBaby Football1 Girl Human7 Jogging-1 "
@@ -22,6 +20,7 @@ _TUNING_SEQUENCES = {
     "truck4_1 truck4_2 wakeboard10 wakeboard7",
 }
 CROP_SIZES = range(128, 1025, 32)
+CROP_SIDE, CROP_CONTEXT = 224, 3.0
 
 
 class Sam2Tracker(harness.Tracker):
@@ -55,8 +54,8 @@ class Sam2CropTracker(harness.Tracker):
     def __init__(
         self,
         model: str = DEFAULT_MODEL,
-        size: int = 224,
-        context: float = 3.0,
+        size: int = CROP_SIDE,
+        context: float = CROP_CONTEXT,
         precision: str = "auto",
     ) -> None:
         from .network import CropNetwork
@@ -77,10 +76,7 @@ class Sam2CropTracker(harness.Tracker):
 def _facts(parameters: Mapping[str, Any]) -> TrackerFacts:
     if parameters["precision"] not in PRECISIONS:
         raise harness.unknown("precision", parameters["precision"], PRECISIONS)
-    details = {"transformers": transformers_version(), "model": str(parameters["model"])}
-    require_torch()
-    source = model_source(parameters["model"])
-    return TrackerFacts([source / CONFIG, source / WEIGHTS] if isinstance(source, Path) else [], details=details)
+    return model_facts(parameters["model"])
 
 
 def _crop_facts(parameters: Mapping[str, Any]) -> TrackerFacts:

@@ -9,7 +9,10 @@ from harness import InputError, TrackerFacts, TrackerSpec, unknown
 from .models import Variant
 from .tracker import PRECISIONS, SiameseTracker
 
-SHARES = ("window", "size_rate", "threshold", "update_rate", "anchor", "calibration", "search_below", "motion")
+SHARES = (
+    *("window", "size_rate", "threshold", "update_rate", "anchor"),
+    *("calibration", "search_below", "motion", "segment_share"),
+)
 
 
 def siamese_spec(
