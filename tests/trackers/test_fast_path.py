@@ -12,6 +12,7 @@ from harness.contracts.registry import Registry
 from harness.running.resolving import resolve
 from harness_trackers.siamese import backbones, precision
 from harness_trackers.siamese.precision import FrozenBackbone, activation_ranges
+from harness_trackers.siamese.quantising import max_pool
 
 HAS_8_BITS = precision._cpu_has("avx2") and precision._cpu_has("vnni")
 x86 = pytest.mark.skipif(not precision._cpu_has("avx2"), reason="packed convolutions need AVX2")
@@ -149,3 +150,15 @@ def test_the_default_and_training_survive_without_it_too(nothing_private, warnin
     assert activation_ranges(backbone, pixels) is None
     frozen = FrozenBackbone(backbone, precision.float_type(torch.device("cpu")), None)
     assert errors(frozen(pixels), backbone(pixels)) == [0, 0, 0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_pooling_bytes_gives_what_pytorch_does(seed):
+    generator = torch.Generator().manual_seed(seed)
+    kernel, stride, sides = (
+        torch.randint(*span, (2,), generator=generator).tolist() for span in ((2, 5), (1, 4), (5, 30))
+    )
+    padding = [size // 2 * (seed % 2) for size in kernel]
+    image = torch.randint(256, (2, 3, *sides), dtype=torch.uint8, generator=generator)
+    expected = torch.nn.functional.max_pool2d(image.float(), kernel, stride, padding)
+    assert torch.equal(max_pool(image, kernel, stride, padding).float(), expected)

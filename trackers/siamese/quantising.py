@@ -1,6 +1,7 @@
 """Runs a folded ResNet-like backbone in 8-bit integers, which x86 CPUs with VNNI do twice as fast."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import torch
@@ -63,9 +64,19 @@ class QuantisedConv(nn.Module):
         return result
 
 
-def _max_pool(image: Tensor, *geometry: Any) -> tuple[Tensor]:
-    # Bytes are exact in bfloat16, which has a vectorised kernel.
-    return (F.max_pool2d(image.bfloat16(), *geometry).to(torch.uint8),)
+def max_pool(image: Tensor, kernel: Sequence[int], stride: Sequence[int], padding: Sequence[int] = (0, 0)) -> Tensor:
+    """Of bytes, down and then across. PyTorch's own also finds each maximum's place, and takes ten times as long."""
+    image = F.pad(image, (padding[1], padding[1], padding[0], padding[0]))
+    for axis, size, step in zip((2, 3), kernel, stride, strict=True):
+        image = reduce(torch.maximum, image.unfold(axis, size, step).unbind(-1))
+    return image
+
+
+def _pool_bytes(image: Tensor, *geometry: Any) -> tuple[Tensor]:
+    """Stands in for the traced operator, whose fourth and fifth settings are dilation and rounding up."""
+    if len(geometry) > 3:
+        return (F.max_pool2d(image.bfloat16(), *geometry).to(torch.uint8),)
+    return (max_pool(image, *geometry),)
 
 
 class QuantisedBody(nn.Module):
@@ -85,7 +96,7 @@ class QuantisedBody(nn.Module):
             else:
                 scales[node] = inputs[0] if inputs else self.scale
                 if str(node.target) == MAX_POOL:
-                    node.target = _max_pool
+                    node.target = _pool_bytes
         folded.recompile()
         self.graph, self.dtype = folded, dtype
         self.outputs = [scales[node] for node in output.all_input_nodes]
