@@ -196,6 +196,9 @@ def parse_binary(data: bytes, name: object) -> RegionRows:
 def parse_line_values(data: bytes, name: object) -> Floats:
     """A `.value` file: one number on each line. A blank line is a frame too, and gives 0."""
     lines = decode(data, name).splitlines()
+    # Where no earlier frame is blank, blank lines at the end are none: they could hide a missing first line.
+    if all(map(str.strip, filled := "\n".join(lines).rstrip().splitlines())):
+        lines = filled or lines
     with suppress(ValueError):
         return np.array([line or "0" for line in lines], float)
     values = []

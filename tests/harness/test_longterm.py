@@ -83,6 +83,11 @@ def test_confidences_must_fit_the_rows(cli, stored):
     assert "3 rows, but its confidence file has 2 lines" in cli(*stored, code=2).err
 
 
+def test_a_blank_last_line_does_not_stand_in_for_a_missing_first(cli, stored):
+    write("mine/longterm/a/a_001_confidence.value", "0.9\n0.1\n\n")
+    assert "3 rows, but its confidence file has 2 lines" in cli(*stored, code=2).err
+
+
 def test_a_reset_run_is_refused(cli, stored):
     write_lines("mine/longterm/a/a_001.txt", ["1", "2", "0"])
     assert "comes from the reset experiment" in cli(*stored, code=2).err
