@@ -44,8 +44,8 @@ def lasot(root: Path, share: float) -> None:
     for flags in ("full_occlusion.txt", "out_of_view.txt"):
         images.with_name(flags).write_text(",".join("0" * 2500))
     names = [f"thing-{number + 1}" for number in range(int(1120 * share))]
+    (root / "thing").mkdir(parents=True)
     (root / "training_set.txt").write_text("\n".join(names))
-    (root / "thing").mkdir()
     for name in names:
         (root / "thing" / name).symlink_to(images.parent)
 

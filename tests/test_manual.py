@@ -118,4 +118,7 @@ def test_the_readme_links_to_every_page():
 def test_the_install_without_torch_has_every_other_dependency():
     dependencies = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
     listed = set((REPOSITORY / "requirements-no-torch.txt").read_text().splitlines())
-    assert {each.partition(">")[0] for each in dependencies if each not in listed} == set(NETWORK_PACKAGES)
+    assert {each.partition(">")[0] for each in dependencies if each not in listed} == {
+        *NETWORK_PACKAGES,
+        "transformers",
+    }

@@ -4,11 +4,9 @@ from importlib.util import find_spec
 
 from harness import InputError
 
-NETWORK_PACKAGES = ("torch", "torchvision", "timm", "transformers")
+NETWORK_PACKAGES = ("torch", "torchvision", "timm")
 
 
 def require_torch() -> None:
     if missing := [name for name in NETWORK_PACKAGES if not find_spec(name)]:
-        raise InputError(
-            f"The built-in networks need PyTorch and its model libraries. Run `pip install {' '.join(missing)}`."
-        )
+        raise InputError(f"The built-in networks need PyTorch and timm. Run `pip install {' '.join(missing)}`.")

@@ -136,7 +136,7 @@ class LongTermScorer(Scorer):
         if len(confidence) < rows or confidence[rows:].any():  # blank lines may follow
             raise RowCountError(
                 f"{trajectory.origin} has {rows} rows, but its confidence file has {len(confidence)} lines. "
-                "It needs one for each frame, and the first is usually blank."
+                "It needs one for each frame. The first is usually blank; otherwise, final blank lines do not count."
             )
         return replace(trajectory, confidence=confidence[:rows])
 

@@ -193,12 +193,15 @@ def parse_binary(data: bytes, name: object) -> RegionRows:
     return _with_masks(codes, regions, Masks.at_rows(present, table[:, :4], stops - table[:, 4], stops, lengths), place)
 
 
+def _frame_lines(text: str) -> list[str]:
+    """If the only blank lines are at the end, they are left out: they could make up for a missing first line."""
+    filled = text.rstrip().splitlines()
+    return filled if filled and all(line.strip() for line in filled) else text.splitlines()
+
+
 def parse_line_values(data: bytes, name: object) -> Floats:
     """A `.value` file: one number on each line. A blank line is a frame too, and gives 0."""
-    lines = decode(data, name).splitlines()
-    # Where no earlier frame is blank, blank lines at the end are none: they could hide a missing first line.
-    if all(map(str.strip, filled := "\n".join(lines).rstrip().splitlines())):
-        lines = filled or lines
+    lines = _frame_lines(decode(data, name))
     with suppress(ValueError):
         return np.array([line or "0" for line in lines], float)
     values = []

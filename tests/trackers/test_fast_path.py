@@ -12,7 +12,7 @@ from harness.contracts.registry import Registry
 from harness.running.resolving import resolve
 from harness_trackers.siamese import backbones, precision
 from harness_trackers.siamese.precision import FrozenBackbone, activation_ranges
-from harness_trackers.siamese.quantising import max_pool
+from harness_trackers.siamese.quantising import _pool_bytes, max_pool
 
 HAS_8_BITS = precision._cpu_has("avx2") and precision._cpu_has("vnni")
 x86 = pytest.mark.skipif(not precision._cpu_has("avx2"), reason="packed convolutions need AVX2")
@@ -162,3 +162,10 @@ def test_pooling_bytes_gives_what_pytorch_does(seed):
     image = torch.randint(256, (2, 3, *sides), dtype=torch.uint8, generator=generator)
     expected = torch.nn.functional.max_pool2d(image.float(), kernel, stride, padding)
     assert torch.equal(max_pool(image, kernel, stride, padding).float(), expected)
+
+
+@pytest.mark.parametrize("geometry", [[[2, 2]], [[2, 2], []], [[3], [2]], [[3, 3], [2, 2], [0, 0], [1, 1], True]])
+def test_every_traced_form_of_pooling_runs_on_bytes(geometry):
+    image = torch.randint(256, (1, 2, 10, 10), dtype=torch.uint8, generator=torch.Generator().manual_seed(0))
+    expected, _ = torch.ops.aten.max_pool2d_with_indices(image.float(), *geometry)
+    assert torch.equal(_pool_bytes(image, *geometry)[0].float(), expected)

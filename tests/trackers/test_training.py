@@ -96,6 +96,7 @@ def test_a_run_and_weights_in_format_1_go_on(cli, videos):
         (["--tracker=siamcar", "--tracker=siamfc"], "different crops (blind_border)"),
         (["--tracker=tsdtrack", "--set=pairs=8", "--set=pairs=16"], "--set pairs has two values"),
         (["--tracker=tsdtrack", "--set=backbone_rank=4"], "a delta_rate"),
+        (["--tracker=tsdtrack", "--set=squaring=2"], "between 0 and 1"),
         (["--tracker=tsdtrack", "--contains=Dog"], "DATASET/SEQUENCE"),
         (["--tracker=tsdtrack", "--start-from=checkpoints"], "would overwrite"),
         (["--tracker=tsdtrack", "--start-from=elsewhere"], "do not exist"),
@@ -144,7 +145,10 @@ def test_starting_from_weights_keeps_them_and_their_history(cli, videos):
     facts = VARIANTS["tsdtrack-mobilenetv2"].model(files[1]).facts()
     assert facts.trained_on == ["otb100/Dog"]
     assert [facts.details[key] for key in ("pairs seen", "recipe", "seed")] == [32, "adapt, then adapt", "1, then 5"]
-    assert "--set backbone_rank=32" in cli("train", *options, "--start-from=first", code=2).err
+    assert "--set backbone_rank=32" in cli("train", *options, "--start-from=first", "--set=backbone_rank=0", code=2).err
+    cli("train", *options, "--start-from=first")
+    card = read_card(Path("checkpoints/tsdtrack-mobilenetv2.safetensors"))
+    assert (card.recipe["name"], card.backbone, card.architecture["squaring"]) == ("small-data", "adapted", 1)
 
 
 RECORDING_RANK = """
@@ -178,7 +182,7 @@ def test_two_processes_share_the_pairs_and_learn_one_network(videos):
     card = read_card(Path("checkpoints/tsdtrack-mobilenetv2.safetensors"))
     assert (card.pairs_seen, card.hardware[:4]) == (16, "2 x ")
     recipe = replace(ADAPT, pairs=16, batch=8)
-    whole = Batches(Scenes([videos], FULL, recipe.augmentation, recipe.seed), recipe)
+    whole = Batches(Scenes([videos], replace(FULL, squaring=1), recipe.augmentation, recipe.seed), recipe)
     steps = list(zip(torch.load("rank-0.pt"), torch.load("rank-1.pt"), strict=True))
     assert len(steps) == 2
     for number, ((boxes, before, after), (other_boxes, _, other_after)) in enumerate(steps):

@@ -1,5 +1,7 @@
 """When SAM 2 looks at a target that TSDTrack follows, and how their two boxes become one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from harness import Floats, Image
@@ -26,6 +28,7 @@ class SecondOpinion:
     def __init__(self, network: CropNetwork, frame: Image, box: Floats, share: float) -> None:
         """In the long run, SAM 2 looks at no more than `share` crops for each frame."""
         self.segmented, self.share = SegmentedTarget(network, frame, box, None, CROP_CONTEXT), share
+        self.routine_interval = round(1 / (share * ROUTINE_SHARE))
         self.saved_looks, self.frames_waited = MOST_SAVED_LOOKS / 2, 0
         self.agrees = True
         self.shift, self.growth = np.zeros(2), np.zeros(2)
@@ -36,8 +39,8 @@ class SecondOpinion:
         self.saved_looks = min(self.saved_looks + self.share, MOST_SAVED_LOOKS)
         self.frames_waited += 1
         self.shift *= SHIFT_DECAY
-        routine = self.frames_waited * self.share * ROUTINE_SHARE > 1 - self.share / 2
-        if self.saved_looks < 1 or (confidence > FOUND_ABOVE and not routine):
+        is_due = self.frames_waited >= self.routine_interval or confidence <= FOUND_ABOVE
+        if not is_due or self.saved_looks < 1:
             return confidence
         looks = self.segmented.looks
         answer = self.segmented.follow(frame, target.centre if self.agrees else None)
@@ -52,12 +55,13 @@ class SecondOpinion:
             self.shift += DIFFERENCE_RATE * ((centres(mask_box) - centres(own)) / own[2:] - self.shift)
             self.growth += DIFFERENCE_RATE * (np.log(mask_box[2:] / own[2:]) - self.growth)
         elif self.segmented.is_sure and mask_confidence > confidence:
-            target.last_sure = target.centre, target.size = centres(mask_box), mask_box[2:] / target.stretch
+            target.centre, target.size = centres(mask_box), mask_box[2:] / target.stretch
+            target.last_sure, target.searches = (target.centre, target.size), 0
             self.shift, self.growth, self.agrees = np.zeros(2), np.zeros(2), True
             return mask_confidence
         return confidence
 
-    def box(self, target: Target) -> Floats:
-        size = target.size * target.stretch
-        centre, size = target.centre + CENTRE_WEIGHT * self.shift * size, size * np.exp(SIZE_WEIGHT * self.growth)
-        return np.concatenate([centre - size / 2, size])
+    def box(self, target: Target) -> list[float]:
+        """Between TSDTrack's and SAM 2's."""
+        centre = target.centre + CENTRE_WEIGHT * self.shift * target.size * target.stretch
+        return replace(target, centre=centre, size=target.size * np.exp(SIZE_WEIGHT * self.growth)).box

@@ -97,7 +97,7 @@ def _checked(target: PlusTarget, frame: Image, prediction: harness.Prediction) -
     if not (opinion := target.second_opinion):
         return prediction
     confidence = opinion.consult(frame, target, prediction.confidence or 0.0)
-    return harness.Prediction(opinion.box(target).tolist(), confidence)
+    return harness.Prediction(opinion.box(target), confidence)
 
 
 def plus_spec(variant: Variant) -> TrackerSpec:

@@ -1,1 +1,1 @@
-"""SAM 2.1 as a tracker, on whole frames and on crops. It needs the `sam2` extra."""
+"""SAM 2.1 as a tracker, on whole frames and on crops."""

@@ -14,7 +14,7 @@ class Architecture:
     template_size: int
     search_size: int
     target_size: float
-    """Both crops are scaled so that the target's `crops.nominal_size` is this many pixels."""
+    """Both crops are scaled so that the target's `crops.nominal_size`, after any squaring, is this many pixels."""
     template_context: float = 1.0
     """How much of the surroundings a template keeps. Below 1 they fade to grey, so that it shows the box."""
     squaring: float = 0.0

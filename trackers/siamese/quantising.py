@@ -73,10 +73,10 @@ def max_pool(image: Tensor, kernel: Sequence[int], stride: Sequence[int], paddin
 
 
 def _pool_bytes(image: Tensor, *geometry: Any) -> tuple[Tensor]:
-    """Stands in for the traced operator, whose fourth and fifth settings are dilation and rounding up."""
-    if len(geometry) > 3:
-        return (F.max_pool2d(image.bfloat16(), *geometry).to(torch.uint8),)
-    return (max_pool(image, *geometry),)
+    """Stands in for the traced operator, which may also leave out the stride, or dilate, or round up."""
+    if len(geometry) in (2, 3) and all(len(pair) == 2 for pair in geometry):
+        return (max_pool(image, *geometry),)
+    return (F.max_pool2d(image.bfloat16(), *geometry).to(torch.uint8),)
 
 
 class QuantisedBody(nn.Module):

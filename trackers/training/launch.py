@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import timedelta
@@ -20,6 +20,7 @@ from ..siamese.architectures import Architecture
 from ..siamese.devices import torch_device
 from ..siamese.models import Model, Variant
 from ..siamese.specs import variant_of
+from ..siamese.weights import BackboneMode
 from ..tsdtrack.architecture import HeadArchitecture
 from .recipes import NETWORK_SETTINGS, RECIPES, Recipe
 from .sources import read_sources, split_pair
@@ -36,6 +37,15 @@ def _changed(value: Value, settings: dict[str, Any]) -> Value:
 
 def _keys(value: Architecture | Recipe) -> set[str]:
     return {each.name for each in fields(value) if isinstance(getattr(value, each.name), str | int | float)} - {"name"}
+
+
+def _going_on_adapting(recipe: Recipe, starts: Iterable[Model]) -> Recipe:
+    """A recipe that would freeze the backbone goes on with the deltas of the weights that it starts from."""
+    adapted = [start.card.recipe for start in starts if start.card and start.card.backbone == BackboneMode.ADAPTED]
+    if not adapted or recipe.backbone_rate or recipe.backbone_rank:
+        return recipe
+    rank, rate = adapted[0]["backbone_rank"], recipe.delta_rate or adapted[0]["delta_rate"]
+    return replace(recipe, backbone_rank=rank, delta_rate=rate)
 
 
 def _suited(design: Architecture, recipe: Recipe) -> Architecture:
@@ -105,8 +115,13 @@ class Request:
             raise unknown("setting", min(extra), known)
         backbone_dir = Path(settings["backbone_dir"]).expanduser() if "backbone_dir" in settings else None
         recipe = _changed(recipe, settings)
+        if "backbone_rank" not in settings:
+            recipe = _going_on_adapting(recipe, starts.values())
         if recipe.backbone_rank and (recipe.backbone_rate or not recipe.delta_rate):
             raise InputError("backbone_rank adapts a frozen backbone: it needs backbone_rate=0 and a delta_rate.")
+        designs = {name: _changed(_suited(design, recipe), settings) for name, design in designs.items()}
+        if not all(0 <= design.squaring <= 1 for design in designs.values()):
+            raise InputError(f"'squaring' must be between 0 and 1, not {settings['squaring']}.")
         if malformed := [name for name in self.contains if not all(name.partition("/"))]:
             raise InputError(f"--contains {malformed[0]}: write it as DATASET/SEQUENCE.")
         checks = [split_pair(text, "--validate") for text in self.validate]
@@ -118,7 +133,7 @@ class Request:
                 raise InputError(f"--validate {name}:{root} holds footage that is also in the training data.")
         spare_cores = usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1
         return Job(
-            designs={name: _changed(_suited(design, recipe), settings) for name, design in designs.items()},
+            designs=designs,
             sources=sources,
             recipe=recipe,
             out=self.out,
@@ -164,12 +179,12 @@ def _read_once(data: list[str], rare: list[str]) -> list[Source]:
     """Under torchrun, the first process reads the annotations and sends them to the others."""
     if not torch.distributed.is_initialized():
         return read_sources(data, rare)
-    own = read_sources(data, rare) if torch.distributed.get_rank() == 0 else []
-    sources: list[Source] = []
-    for number in range(len(data)):  # one at a time, since sending makes two more copies
-        message = [own[number] if own else None]
+    own = read_sources(data, rare) if torch.distributed.get_rank() == 0 else [Source(text, ()) for text in data]
+    sources = []
+    for source in own:  # one at a time, since sending makes two more copies
+        message = [source]
         torch.distributed.broadcast_object_list(message)
-        sources += filter(None, message)
+        sources += message
     return sources
 
 

@@ -117,7 +117,7 @@ ADAPT = replace(
 
 RECIPES = {recipe.name: recipe for recipe in (SMALL_DATA, ADAPT, PAPER)}
 NETWORK_SETTINGS = {
-    ADAPT.name: {"squaring": 1.0},
+    ADAPT.name: {"squaring": 1.0, "template_context": 1.0},
     PAPER.name: {"iou_weight": 5.0, "distribution_weight": 2.0},
 }
 """What a recipe changes in the networks that end in TSDTrack's head. The baselines keep their authors' crops."""
