@@ -14,7 +14,7 @@ from training_sets import WRITERS
 READ = """
 import sys
 from harness_trackers.training.sources import read_source
-print(sum(map(len, [read_source(text) for text in sys.argv[1:]])))
+sources = [read_source(text) for text in sys.argv[1:]]
 """
 
 
@@ -23,10 +23,10 @@ def main(folder: str, share: str = "1", *others: str) -> None:
     for kind, root in roots.items():
         if not root.exists():
             WRITERS[kind](root, float(share))
-    row("Python", "Objects", "CPU seconds", "Peak memory (MB)")
+    row("Python", "CPU seconds", "Peak memory (MB)")
     for python in (sys.executable, *others):
         cost = run(python, "-P", "-c", READ, *(f"{kind}:{root}" for kind, root in roots.items()))
-        row(python, cost.output.strip(), cost.cpu_seconds, cost.megabytes)
+        row(python, cost.cpu_seconds, cost.megabytes)
 
 
 if __name__ == "__main__":
