@@ -135,11 +135,11 @@ class Trainer:
                 if (key := _backbone_key(learner)) not in shared:
                     shared[key] = [self._features(learner, pixels) for pixels in (batch.templates, batch.search)]
                 crops = shared[key]
-            losses = learner.step(self.progress.step, *crops, targets, dtype=self.dtype)
-            terms[name] = {term: float(value) for term, value in losses.items()}
+            terms[name] = learner.step(self.progress.step, *crops, targets, dtype=self.dtype)
         for backbone in self.adapted.values():
             backbone.step(self.progress.step)
-        return terms
+        # Reading a loss waits for the GPU, so all of its work is queued first.
+        return {name: {term: float(value) for term, value in losses.items()} for name, losses in terms.items()}
 
     @torch.no_grad()
     def _features(self, learner: Learner, pixels: Tensor) -> list[Tensor]:
