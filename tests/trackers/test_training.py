@@ -11,12 +11,14 @@ import torch
 from safetensors.torch import load_file
 
 from harness_trackers.catalogue import BASIC, FULL, VARIANTS
+from harness_trackers.siamese import precision
 from harness_trackers.siamese.loading import load_network
 from harness_trackers.siamese.network import build_network
 from harness_trackers.siamese.weights import read_card
 from harness_trackers.training.adapting import split_stages
 from harness_trackers.training.batches import Batches
 from harness_trackers.training.learner import Learner
+from harness_trackers.training.optimising import ScheduledOptimiser
 from harness_trackers.training.recipes import ADAPT, PAPER, SMALL_DATA
 from harness_trackers.training.scenes import Scenes
 from harness_trackers.training.sources import read_source
@@ -190,3 +192,14 @@ def test_two_processes_share_the_pairs_and_learn_one_network(videos):
         torch.testing.assert_close(after, other_after, atol=0, rtol=0)
         assert len(after) == 2  # the network, and its backbone's deltas
         assert not any(torch.equal(before[name][0], after[name][0]) for name in after)
+
+
+@pytest.mark.parametrize("has_bfloat16", [False, True])
+def test_muon_multiplies_in_bfloat16_only_where_the_cpu_has_it(monkeypatch, has_bfloat16):
+    monkeypatch.setattr(precision, "_cpu_has", lambda _: has_bfloat16)
+    weight = torch.zeros(8, 16, requires_grad=True)
+    weight.grad = torch.randn(8, 16, generator=torch.Generator().manual_seed(0))
+    with torch.profiler.profile(record_shapes=True) as profile:
+        ScheduledOptimiser([(weight, 0.1)], SMALL_DATA).step(0)
+    products = {event.input_dtypes[0] for event in profile.events() if event.name == "aten::addmm"}
+    assert products == {"c10::BFloat16" if has_bfloat16 else "float"}

@@ -1,12 +1,22 @@
 """A recipe's optimiser, with its schedule and gradient clipping."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
+from unittest.mock import patch
 
-from timm.optim import create_optimizer_v2  # type: ignore[attr-defined]
+import torch
+from timm.optim import create_optimizer_v2, muon  # type: ignore[attr-defined]
 from torch import Tensor, nn
 
+from ..siamese.precision import float_type
 from .recipes import Recipe
+
+
+def _muon_in(dtype: torch.dtype) -> AbstractContextManager[object]:
+    """timm's Muon always multiplies in bfloat16, which is 10 to 50 times slower on a CPU that has to emulate it."""
+    return patch.object(muon, "zeropower_via_newtonschulz", partial(muon.zeropower_via_newtonschulz, dtype=dtype))
 
 
 class ScheduledOptimiser:
@@ -23,10 +33,12 @@ class ScheduledOptimiser:
         ]
         self.inner = create_optimizer_v2(options, recipe.optimiser, lr=recipe.learning_rate)
         self.rates = [rate for rate, _ in groups]
+        self.dtype = float_type(self.parameters[0].device)
 
     def step(self, number: int) -> None:
         for group, rate in zip(self.inner.param_groups, self.rates, strict=True):
             group["lr"] = rate * self.recipe.rate_factor(number)
         nn.utils.clip_grad_norm_(self.parameters, self.recipe.gradient_clip, foreach=True)
-        self.inner.step()
+        with _muon_in(self.dtype):
+            self.inner.step()
         self.inner.zero_grad()
