@@ -14,9 +14,7 @@ from harness_trackers.siamese import backbones, precision
 from harness_trackers.siamese.precision import FrozenBackbone, activation_ranges
 from harness_trackers.siamese.quantising import _pool_bytes, max_pool
 
-HAS_8_BITS = precision._cpu_has("avx2") and precision._cpu_has("vnni")
 x86 = pytest.mark.skipif(not precision._cpu_has("avx2"), reason="packed convolutions need AVX2")
-vnni = pytest.mark.skipif(not HAS_8_BITS, reason="8-bit convolutions need VNNI")
 
 
 @pytest.fixture
@@ -72,7 +70,7 @@ def test_attention_is_right_at_any_batch_size_whether_or_not_it_folds(name):
         assert max(errors(frozen(crops), backbone(crops))) < 1e-4
 
 
-@vnni
+@x86
 @pytest.mark.parametrize("name", ["resnet18", "alexnet"])
 def test_eight_bits_round_but_stay_near(name, warnings):
     backbone, pixels = used_backbone(name)
@@ -115,7 +113,7 @@ def halved(operator):
 @pytest.mark.parametrize(
     ("setting", "library", "name"),
     [
-        pytest.param("auto", "onednn", "qconv2d_pointwise", marks=vnni),
+        pytest.param("auto", "onednn", "qconv2d_pointwise", marks=x86),
         pytest.param("half", "mkldnn", "_convolution_pointwise", marks=x86),
     ],
 )

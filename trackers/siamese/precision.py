@@ -113,8 +113,8 @@ class FrozenBackbone:
         folded = fusing.fold(self.backbone.body, example)
         any_side, on_x86 = fusing.suits_any_size(folded), example.is_cpu and _cpu_has("avx2")
         frozen: tuple[Body, float]
-        if self.ranges is not None and on_x86 and _cpu_has("vnni"):
-            frozen = QuantisedBody(folded, self.ranges, self.dtype), TOLERANCES[torch.uint8]
+        if self.ranges is not None and on_x86:
+            frozen = QuantisedBody(folded, self.ranges, self.dtype, _cpu_has("vnni")), TOLERANCES[torch.uint8]
         else:
             folded.to(self.dtype)
             if on_x86:

@@ -1,4 +1,4 @@
-"""Runs a folded ResNet-like backbone in 8-bit integers, which x86 CPUs with VNNI do twice as fast."""
+"""Runs a folded ResNet-like backbone in 8-bit integers, which x86 CPUs do two to three times as fast."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -38,12 +38,16 @@ def measure_ranges(folded: fx.GraphModule, images: Tensor) -> Tensor:
 
 
 class QuantisedConv(nn.Module):
-    def __init__(self, conv: FoldedConv, inputs: Sequence[Scale], output: Scale, keep_residual: bool) -> None:
+    def __init__(
+        self, conv: FoldedConv, inputs: Sequence[Scale], output: Scale, keep_residual: bool, has_vnni: bool
+    ) -> None:
         super().__init__()
         self.inputs, self.output, self.keep_residual = inputs, output, keep_residual
         self.geometry = (conv.stride, conv.padding, conv.dilation, conv.groups)
         self.activation = conv.activation
-        steps = conv.weight.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127
+        # Without VNNI, two products are summed in 16 bits. A ReLU's small outputs fit, while the image's bytes do not.
+        largest = 127 if has_vnni or inputs[0].zero == 0 else 63
+        steps = conv.weight.abs().amax((1, 2, 3)).clamp(min=1e-12) / largest
         weight = (conv.weight / steps[:, None, None, None]).round().to(torch.int8).contiguous()
         self.weight, self.steps, self.zeros = weight, steps, torch.zeros(len(steps), dtype=torch.int64)
         self.bias = conv.bias
@@ -82,7 +86,7 @@ def _pool_bytes(image: Tensor, *geometry: Any) -> tuple[Tensor]:
 class QuantisedBody(nn.Module):
     """Takes over a folded graph; float images go in, and maps of `dtype` come out."""
 
-    def __init__(self, folded: fx.GraphModule, ranges: Tensor, dtype: torch.dtype) -> None:
+    def __init__(self, folded: fx.GraphModule, ranges: Tensor, dtype: torch.dtype, has_vnni: bool) -> None:
         super().__init__()
         self.scale, *measured = (Scale.covering(low, high) for low, high in ranges.tolist())
         scales = dict(zip((node for node, _ in convolutions(folded)), measured, strict=True))
@@ -92,7 +96,7 @@ class QuantisedBody(nn.Module):
             if node.op == "call_module":
                 conv: Any = folded.get_submodule(node.target)
                 read_later = any(user > node for user in node.args[-1].users)
-                folded.add_module(node.target, QuantisedConv(conv, inputs, scales[node], read_later))
+                folded.add_module(node.target, QuantisedConv(conv, inputs, scales[node], read_later, has_vnni))
             else:
                 scales[node] = inputs[0] if inputs else self.scale
                 if str(node.target) == MAX_POOL:
