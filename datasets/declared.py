@@ -13,7 +13,7 @@ from . import pysot_json
 from .layout import data_entries, listed_names, read_attributes, read_many_boxes
 from .tree import Tree
 
-Patterns = tuple[str, ...]
+type Patterns = tuple[str, ...]
 """Paths under the root, with `{}` for the sequence's name. The first that exists is used."""
 
 

@@ -4,6 +4,7 @@ import csv
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import batched
 from pathlib import Path
 
 from harness import Floats, InputError, Notice, Sequence, listing, name_key
@@ -80,8 +81,8 @@ def listed_folders(root: Path) -> tuple[list[Path], list[Notice]]:
 
 def read_many_boxes(files: list[Path]) -> Iterator[Floats]:
     """`read_boxes` of each, but faster."""
-    for first in range(0, len(files), PARSED_AT_ONCE):
-        yield from parse_many([(read_bytes(file), file) for file in files[first : first + PARSED_AT_ONCE]])
+    for together in batched(files, PARSED_AT_ONCE, strict=False):
+        yield from parse_many([(read_bytes(file), file) for file in together])
 
 
 def read_attributes(file: Path, codes: Collection[str]) -> frozenset[str]:

@@ -15,7 +15,7 @@ from harness.files import Images, read_text, visible_entries
 
 from .layout import other_folders
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 def _unnumbered(folder: str) -> str:

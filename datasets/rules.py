@@ -14,7 +14,7 @@ from harness.scoring import (
     Verdict,
 )
 
-Rules = dict[str, OnePassRules]
+type Rules = dict[str, OnePassRules]
 
 _PYTRACKING_FORKS = {name: ONE_PASS_RULES[name] for name in ("pytracking", "ostrack")}
 _LASOT_TOOLKIT = replace(MATLAB_RULES, repair=Repair.EMPTY_OR_ANY_NAN)

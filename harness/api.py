@@ -1,7 +1,5 @@
 """`harness.run` and `harness.score`: the two commands, from Python."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -24,8 +22,8 @@ from .scoring.table import Row, rows, sequence_rows
 if TYPE_CHECKING:
     import pandas as pd
 
-PathLike = str | os.PathLike[str]
-ResultDirs = PathLike | Iterable[PathLike] | Mapping[str, PathLike | Iterable[PathLike]]
+type PathLike = str | os.PathLike[str]
+type ResultDirs = PathLike | Iterable[PathLike] | Mapping[str, PathLike | Iterable[PathLike]]
 
 
 def _many(value: Any) -> list[Any]:

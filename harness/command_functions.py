@@ -18,5 +18,5 @@ def _function(registry: Registry, command: str) -> Callable[..., Any]:
 
 
 _registry = Registry()
-table: "Callable[..., DataFrame]" = _function(_registry, "table")
-plot: "Callable[..., Figure]" = _function(_registry, "plot")
+table: Callable[..., DataFrame] = _function(_registry, "table")
+plot: Callable[..., Figure] = _function(_registry, "plot")

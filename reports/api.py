@@ -1,7 +1,5 @@
 """`harness.table` and `harness.plot`. Heavy imports wait until they run, to keep `harness --help` quick."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 def _names(value: str | Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ MOST_DRAWN = 15
 """Of the chosen trackers, figures show this many at most: the best."""
 MOST_ROOMY_COLUMNS = 10
 
-Remarks = Mapping[str, Sequence[str]]
+type Remarks = Mapping[str, Sequence[str]]
 """What a reader must know of each tracker, by label."""
 
 
@@ -140,7 +140,7 @@ class Frames:
     remarks: Remarks
 
 
-Block = Table | Plots | Sequences | Frames
+type Block = Table | Plots | Sequences | Frames
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ class Chart:
     def notes(self) -> list[str]:
         return list(by_remark({each.label: list(each.remarks) for each in self.series}))
 
-    def only(self, labels: Collection[str]) -> "Chart":
+    def only(self, labels: Collection[str]) -> Chart:
         return replace(self, series=[each for each in self.series if each.label in labels])
 
 

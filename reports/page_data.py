@@ -15,7 +15,7 @@ from .blocks import Frame, Frames, Plots, Remarks, Sequences, Table, Timeline
 from .charts import Chart
 from .styles import assign_styles
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 MOST_POINTS = 300
 """Of one curve. An EAO curve has one for each frame."""
 MARKER_RADIUS = 5.5

@@ -21,7 +21,7 @@ KINDS = "success, precision, norm_precision, radar, eao, ar, pr, speed, timeline
 
 @takes_selection()
 def plot(
-    selection: "Selection",
+    selection: Selection,
     kind: Annotated[str, Argument(metavar="KIND", help=f"{KINDS}.")],
     out: Annotated[Path, Option(metavar="FILE", help="The .pdf, .svg or .png to write.")],
     attribute: Annotated[
@@ -65,7 +65,7 @@ def plot(
     exit_if_failed(evaluations)
 
 
-def draw(kind: str, selection: "Selection", chosen: "Options", out: Path | None) -> tuple["Figure", list["Evaluation"]]:
+def draw(kind: str, selection: Selection, chosen: Options, out: Path | None) -> tuple[Figure, list[Evaluation]]:
     from harness.scoring import notes
 
     from .figures.canvas import save

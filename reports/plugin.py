@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @takes_selection()
-def report(selection: "Selection", out: Out = None) -> None:
+def report(selection: Selection, out: Out = None) -> None:
     """Write one self-contained HTML report."""
     from harness.scoring import keeping_parsed_files
 
@@ -40,7 +40,7 @@ def harness_add_commands() -> list[harness.CommandSpec]:
 
 
 @harness.hookimpl(trylast=True)
-def harness_write_report(evaluations: Sequence["Evaluation"], out: Path) -> Path:
+def harness_write_report(evaluations: Sequence[Evaluation], out: Path) -> Path:
     from .page import write_report
 
     return write_report(evaluations, out)

@@ -13,7 +13,7 @@ from harness.scoring import Evaluation, RunRecord
 
 from .blocks import Chapter, Section, Table
 
-Facts = dict[str, Any]
+type Facts = dict[str, Any]
 
 
 def report_command(evaluations: Sequence[Evaluation], out: Path) -> str:

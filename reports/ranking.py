@@ -66,7 +66,7 @@ def other_protocols(evaluation: Evaluation, protocols: Mapping[str, ProtocolScor
         for label in labels:
             values = [each.values.get(label, {}).get(metric.name, nan) for each in protocols.values()]
             layouts = [".0f" if metric.is_count and value.is_integer() else ".4f" for value in values]
-            rows.append([Cell.name(label), *map(Cell.number, values, layouts)])
+            rows.append([Cell.name(label), *map(Cell.number, values, layouts, strict=True)])
         notes = [] if tables else [f"{name}: {evaluation.protocols[name]}" for name in protocols]
         for name, (_, refused, titles) in protocols.items():
             if refused:

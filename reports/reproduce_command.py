@@ -72,7 +72,7 @@ def reproduce(
 
 
 @takes_selection("protocol", "attributes")
-def verdicts(selection: "Selection", table: Tables = None, layout: options.OutputFormat = options.Format.TABLE) -> None:
+def verdicts(selection: Selection, table: Tables = None, layout: options.OutputFormat = options.Format.TABLE) -> None:
     """Say whether stored results support each gain that the TSDTrack paper claims. It runs nothing."""
     from harness import InputError
     from harness.cli import exit_if_failed
@@ -87,9 +87,7 @@ def verdicts(selection: "Selection", table: Tables = None, layout: options.Outpu
     exit_if_failed(evaluations)
 
 
-def _print_verdicts(
-    tables: Sequence["PaperTable"], evaluations: Sequence["Evaluation"], layout: options.Format
-) -> None:
+def _print_verdicts(tables: Sequence[PaperTable], evaluations: Sequence[Evaluation], layout: options.Format) -> None:
     from harness.cli import print_tables
 
     from .ranking import Rescored

@@ -22,7 +22,7 @@ _SUFFIXES = {".tex": Format.LATEX, ".md": Format.MARKDOWN, ".csv": Format.CSV, "
 
 @takes_selection()
 def table(
-    selection: "Selection",
+    selection: Selection,
     metric: Annotated[
         list[str] | None,
         Option(metavar="[DATASET:]NAME", help="A column, such as success or fps. Repeatable. Default: all but fps."),
@@ -53,7 +53,7 @@ def table(
     exit_if_failed(comparison.evaluations)
 
 
-def compare(selection: "Selection", metrics: Sequence[str], sort: str | None) -> "Comparison":
+def compare(selection: Selection, metrics: Sequence[str], sort: str | None) -> Comparison:
     from .comparison import Comparison
 
     evaluations = selection.evaluate()
@@ -68,7 +68,7 @@ def file_format(out: Path, given: Format | None) -> Format:
     return layout
 
 
-def write_table(printed: "TextTable", out: Path, layout: Format) -> None:
+def write_table(printed: TextTable, out: Path, layout: Format) -> None:
     from harness.cli import table_text
     from harness.files import write_atomically
 

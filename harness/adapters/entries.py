@@ -90,7 +90,7 @@ class Entries:
         if "float" in annotation:
             try:
                 return float(value)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise InputError(f"`{key}` takes a number.") from None
         if "bool" in annotation and not isinstance(value, bool):
             raise InputError(f"`{key}` takes true or false.")
@@ -108,7 +108,7 @@ class Entries:
 
     def _beside(self, value: Any) -> Any:
         """A class's parameters have no known types, so text is a path if it looks like one and names something."""
-        if isinstance(value, str) and ("/" in value or Path(value).suffix) and os.path.exists(self._path("", value)):  # noqa: PTH110 (any text)
+        if isinstance(value, str) and ("/" in value or Path(value).suffix) and self._path("", value).exists():
             return str(self._path("", value))
         return value
 

@@ -1,4 +1,7 @@
-"""Names for the arrays that pass between modules."""
+"""Names for the arrays that pass between modules.
+
+They are not `type` statements, since a tracker under an older interpreter may annotate with them.
+"""
 
 from typing import Any
 

@@ -74,9 +74,7 @@ def _print_rows(columns: Sequence[str], rows: Iterable[Iterable[str | float]], l
     print(csv_text([columns, *rows]) if layout == Format.CSV else _json_text(columns, rows), end="")
 
 
-def print_scores(
-    evaluations: Sequence["Evaluation"], layout: Format = Format.TABLE, *, attributes: bool = False
-) -> None:
+def print_scores(evaluations: Sequence[Evaluation], layout: Format = Format.TABLE, *, attributes: bool = False) -> None:
     from ..scoring import notes, table
 
     if layout in _DATA:
@@ -92,7 +90,7 @@ def print_scores(
     print_tables(tables, layout)
 
 
-def print_by_sequence(evaluations: Sequence["Evaluation"], layout: Format) -> None:
+def print_by_sequence(evaluations: Sequence[Evaluation], layout: Format) -> None:
     from ..scoring import table
 
     if layout in _DATA:
@@ -102,7 +100,7 @@ def print_by_sequence(evaluations: Sequence["Evaluation"], layout: Format) -> No
         print_tables((table.by_sequence(each, metric) for each in ranked for metric in each.metrics), layout)
 
 
-def print_by_frame(evaluations: Sequence["Evaluation"], layout: Format) -> None:
+def print_by_frame(evaluations: Sequence[Evaluation], layout: Format) -> None:
     from ..scoring.by_frame import COLUMNS, frame_rows
 
     if layout == Format.CSV:
@@ -127,7 +125,7 @@ def _cell(value: str | float) -> Cell:
     return Cell(value) if isinstance(value, str) else Cell.number(value, "d" if isinstance(value, int) else ".3f")
 
 
-def _csv_lines(part: "FrameRows") -> str:
+def _csv_lines(part: FrameRows) -> str:
     """Arrow writes numbers several times as fast as Python."""
     import pyarrow
     import pyarrow.csv
@@ -139,7 +137,7 @@ def _csv_lines(part: "FrameRows") -> str:
     return "".join(f"{names},{line}" for line in text.getvalue().decode().splitlines(keepends=True))
 
 
-def exit_if_failed(evaluations: Sequence["Evaluation"]) -> None:
+def exit_if_failed(evaluations: Sequence[Evaluation]) -> None:
     """Once all that could be scored has been shown."""
     from ..scoring.faults import IncompleteError
 

@@ -22,7 +22,7 @@ class By(StrEnum):
 
 @takes_selection("attributes")
 def score(
-    selection: "Selection",
+    selection: Selection,
     attributes: Annotated[
         str | None,
         Option(

@@ -1,5 +1,6 @@
 """The options that choose stored results, stated once for every command that reads them."""
 
+from annotationlib import Format
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -10,7 +11,7 @@ from . import options
 if TYPE_CHECKING:
     from ..scoring.selection import Selection
 
-CommandFunction = Callable[..., None]
+type CommandFunction = Callable[..., None]
 
 
 def _selection(
@@ -26,7 +27,7 @@ def _selection(
     common: options.Common = False,
     attributes: options.Attributes = None,
     plugin: options.Plugins = None,
-) -> "Selection":
+) -> Selection:
     from ..contracts.dataset_choice import chosen_experiment
     from ..scoring.selection import Selection
 
@@ -56,7 +57,7 @@ def takes_selection(*without: str) -> Callable[[CommandFunction], CommandFunctio
             function(selection, **given)
 
         # Typer reads a command's options from its signature and annotations.
-        own = list(signature(function).parameters.values())[1:]
+        own = list(signature(function, annotation_format=Format.FORWARDREF).parameters.values())[1:]
         required = [each for each in own if each.default is Parameter.empty]
         parameters = [*required, *shared.values(), *(each for each in own if each not in required)]
         command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]

@@ -1,7 +1,5 @@
 """A dataset as it was found under a root, and the sequences that are chosen of it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

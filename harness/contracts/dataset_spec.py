@@ -1,7 +1,5 @@
 """What a plugin says of a dataset."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +9,7 @@ from pathlib import Path
 from .one_pass_rules import OnePassRules
 from .sequence import Notice, Sequence, name_key
 
-Loader = Callable[[Path], Iterable[Sequence | Notice]]
+type Loader = Callable[[Path], Iterable[Sequence | Notice]]
 
 
 def own_footage(dataset: str, sequence: str) -> str:

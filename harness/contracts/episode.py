@@ -1,7 +1,5 @@
 """One unbroken run of a tracker, and how an experiment can step into it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple

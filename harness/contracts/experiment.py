@@ -1,7 +1,5 @@
 """What an experiment is, to the harness."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import abc
 from types import MappingProxyType

@@ -1,7 +1,5 @@
 """The hooks through which built-ins and outsiders alike add to the harness."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path

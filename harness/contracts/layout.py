@@ -1,7 +1,5 @@
 """Where an experiment's results go within a tracker's folder."""
 
-from __future__ import annotations
-
 from collections import abc
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The init/update loop. Runs, checks, profiles and `Tracker.track` all go through it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from copy import deepcopy
 from itertools import islice

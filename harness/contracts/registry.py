@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import pluggy
 
@@ -32,10 +32,7 @@ class _Named(Protocol):
     def name(self) -> str: ...
 
 
-Spec = TypeVar("Spec", bound=_Named)
-
-
-class Entry(NamedTuple, Generic[Spec]):
+class Entry[Spec: _Named](NamedTuple):
     spec: Spec
     origin: str
 
@@ -100,7 +97,7 @@ class Registry:
         for origin, error in self.broken.items():
             log.warning("The plugin %s is broken: %s", origin, error)
 
-    def _collect(self, hook: str, kind: type[Spec]) -> list[Entry[Spec]]:
+    def _collect[Spec: _Named](self, hook: str, kind: type[Spec]) -> list[Entry[Spec]]:
         """Calls the hook for one plugin at a time, so that an error is that plugin's alone."""
         entries: list[Entry[Spec]] = []
         implementations = getattr(self.manager.hook, hook).get_hookimpls()
@@ -130,7 +127,7 @@ class Registry:
         return self._collect("harness_add_commands", CommandSpec)
 
     @cached_property
-    def metrics(self) -> "list[Metric]":
+    def metrics(self) -> list[Metric]:
         from .metric import Metric
 
         entries = self._collect("harness_add_metrics", Metric)
@@ -139,7 +136,7 @@ class Registry:
                 raise InputError(f"The metric '{metric.name}' of {origin} needs a function of the boxes and the truth.")
         return [self.one(entries, "metric", metric.name).spec for metric, _ in entries]
 
-    def one(self, entries: list[Entry[Spec]], kind: str, name: str) -> Entry[Spec]:
+    def one[Spec: _Named](self, entries: list[Entry[Spec]], kind: str, name: str) -> Entry[Spec]:
         found = [entry for entry in entries if entry.spec.name == name]
         found = found or [entry for entry in entries if entry.spec.name.lower() == name.lower()]
         if len(found) > 1:
@@ -197,7 +194,7 @@ class Registry:
         return [Found(spec, self.files.get(origin), as_plugin=True) for spec, origin in entries]
 
 
-def _checked(offered: object, hook: str, kind: type[Spec]) -> Iterator[Spec]:
+def _checked[Spec: _Named](offered: object, hook: str, kind: type[Spec]) -> Iterator[Spec]:
     if not isinstance(offered, Iterable):
         raise InputError(f"{hook} must return a list of harness.{kind.__name__}.")
     for spec in offered:

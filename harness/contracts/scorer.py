@@ -1,7 +1,5 @@
 """How an experiment's trajectories become scores. A scorer opens no file."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import abc
 from typing import Any, NamedTuple

@@ -21,7 +21,7 @@ class Tally(NamedTuple):
     weight: Floats
 
 
-Tallies = dict[tuple[str, str], Tally]
+type Tallies = dict[tuple[str, str], Tally]
 """By subset and name. The subset is `ALL`, or a tag that some of the frames have."""
 
 

@@ -1,7 +1,5 @@
 """What a tracker answered in one episode, row by row."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from enum import IntEnum

@@ -58,7 +58,7 @@ class RankedFrames(NamedTuple):
     """Frames that have a target."""
 
     @classmethod
-    def of(cls, confidences: Floats, overlaps: Floats, present: int) -> "RankedFrames":
+    def of(cls, confidences: Floats, overlaps: Floats, present: int) -> RankedFrames:
         order = np.argsort(-confidences)[: np.count_nonzero(~np.isnan(confidences))]  # a NaN passes no threshold
         return cls(confidences[order], np.concatenate([[0], overlaps[order].cumsum()]), present)
 

@@ -117,11 +117,12 @@ class MultiStartScorer(Scorer):
                 overlaps.append(release.overlap(answers, truth.take(rows), sequence.size))
                 failures.append(first_streak((overlaps[-1] <= LOW_OVERLAP) & can_fail[rows]))
             tracked = [own[:failure] for own, failure in zip(overlaps, failures, strict=True)]
+            expected = list(map(self._expected_overlaps, tracked, map(len, runs), strict=True))
             length = len(frames) - sequence.lead_in
             tallies = {
                 (ALL, "accuracy"): tally(sum(own.sum() for own in tracked), sum(failures)),
                 (ALL, "robustness"): tally(length * sum(failures) / sum(map(len, runs)), length),
-                (ALL, "eao"): Tally(*np.sum(list(map(self._expected_overlaps, tracked, map(len, runs))), 0)),
+                (ALL, "eao"): Tally(*np.sum(expected, 0)),
             }
             shown = shown_overlaps(sequence, runs[0], overlaps[0])
             failed = np.array(failures[:1] * (failures[0] < len(shown)), np.intp)

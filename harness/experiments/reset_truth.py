@@ -12,7 +12,7 @@ from ..geometry.polygons import as_boxes
 from .reset_rules import UNBOUNDED, ResetRules, initial_box, overlap, true_regions
 from .vot_releases import CHALLENGE, CURRENT
 
-Rows = slice | NDArray[np.intp]
+type Rows = slice | NDArray[np.intp]
 
 
 class ResetTruth:

@@ -17,7 +17,7 @@ _CORNERS_OR_CENTRES = re.compile(r"[xy](2|max|br|c|cent(er|re))|(c|cent(er|re))[
 _FRAME = re.compile(r"frame(id|no|num|number|idx|index)?")
 _NOT_COORDINATES = re.compile(_FRAME.pattern + "|(track)?id|index|time|score|conf(idence)?|class|label|visible")
 
-Cells = tuple[int, list[str]]
+type Cells = tuple[int, list[str]]
 """A row's line number and its cells."""
 
 

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -95,8 +95,8 @@ class Frames(ABC):
 
     def _backwards(self, indices: range) -> Iterator[Image]:
         """A video can only be read forwards, so a few frames at a time are read and then turned round."""
-        for first in range(0, len(indices), REVERSED_AT_ONCE):
-            yield from reversed(list(self.sample(indices[first : first + REVERSED_AT_ONCE][::-1])))
+        for together in batched(indices, REVERSED_AT_ONCE, strict=False):
+            yield from reversed(list(self.sample(together[::-1])))
 
     def file_sizes(self) -> list[int]:
         """Of a few of its files, by which a resumed run notices other footage."""
@@ -110,7 +110,7 @@ class Frames(ABC):
 def decoded_canvas(frames: Frames) -> Canvas | None:
     try:
         height, width, _ = frames.at(0).shape
-    except (InputError, StopIteration):
+    except InputError, StopIteration:
         return None
     return Canvas((width, height))
 
@@ -142,7 +142,7 @@ class Images(Frames):
                 # A TIFF is the exception: Pillow and OpenCV both turn it, and this size is the turned one.
                 orientation = 1 if header.format == "TIFF" else header.getexif().get(Base.Orientation, 1)
                 return Canvas(header.size, orientation in range(2, 9))
-        except (IndexError, OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
+        except IndexError, OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError:
             return None
 
 
@@ -180,7 +180,7 @@ class ImageFolder(Images):
 class VideoFile(Frames):
     file: Path
 
-    def _grab(self, start: int) -> Iterator["cv2.VideoCapture"]:
+    def _grab(self, start: int) -> Iterator[cv2.VideoCapture]:
         import cv2
 
         capture = cv2.VideoCapture(str(self.file)) if self.file.is_file() else None
@@ -218,7 +218,7 @@ class VideoFile(Frames):
         return decoded_canvas(self)
 
     @staticmethod
-    def _retrieve(capture: "cv2.VideoCapture") -> Image:
+    def _retrieve(capture: cv2.VideoCapture) -> Image:
         return np.ascontiguousarray(capture.retrieve()[1][..., ::-1], np.uint8)
 
     def rate(self) -> float:

@@ -30,11 +30,11 @@ class Cell:
     """The label of the tracker that it names."""
 
     @classmethod
-    def number(cls, value: float, layout: str = ".3f", *, best: bool = False) -> "Cell":
+    def number(cls, value: float, layout: str = ".3f", *, best: bool = False) -> Cell:
         return cls(DASH if math.isnan(value) else format(value, layout), value, best)
 
     @classmethod
-    def name(cls, label: str) -> "Cell":
+    def name(cls, label: str) -> Cell:
         return cls(label, tracker=label)
 
     @property
@@ -192,7 +192,7 @@ class TextTable:
             escape_latex(" ".join(dict.fromkeys([f"{title}.", *self.notes]))),
             alignments,
             latex.group_lines(self.upper_headings[:count]),
-            list(map(latex.heading, names, numeric)),
+            list(map(latex.heading, names, numeric, strict=True)),
             [[escape_latex(cell.text) for cell in row[:count]] for row in self.rows],
             wide=letters > COLUMN_LETTERS,
         )

@@ -16,7 +16,7 @@ from .drawing import Layer, draw_layers, draw_notes
 from .frames import Frames, VideoFile
 
 DEFAULT_RATE = 30.0
-Layers = abc.Sequence[Layer]
+type Layers = abc.Sequence[Layer]
 
 
 def _drawn(frame: Image, index: int, layers: Layers, notes: abc.Sequence[str]) -> Image:

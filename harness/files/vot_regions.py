@@ -23,7 +23,7 @@ _NOT_SEPARATORS = bytes(set(range(256)).difference(b",\n"))
 _MASK_ROW = re.compile(rb'\s*"?[mM]\s*(?=-?\d)')
 _EXPECTED = f"expected a code (0, 1 or 2), a box, a polygon of up to {limits.POLYGON_VERTICES} vertices, or a mask"
 
-Place = Callable[[int], str]
+type Place = Callable[[int], str]
 """From an index to the file and line, for messages."""
 
 

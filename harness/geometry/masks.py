@@ -1,7 +1,5 @@
 """Segmentation masks in VOT's run-length form: one at a time, and a column of them with no object for each row."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Overlap in pixels of any mix of boxes, polygons and masks, as vot-toolkit counts it. No image is drawn."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

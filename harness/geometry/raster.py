@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Whole
 
-Vertices = NDArray[np.float32]
-Rows = NDArray[np.int32]
+type Vertices = NDArray[np.float32]
+type Rows = NDArray[np.int32]
 FARTHEST = 2**30
 # Scalar loops only: array expressions would triple the time that Numba takes to compile this.
 compiled: Callable[[Callable[..., Any]], Callable[..., Any]] = njit(cache=True, nogil=True, error_model="numpy")

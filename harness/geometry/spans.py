@@ -90,7 +90,7 @@ def _polygon_spans(xy: Whole, numbers: int, rows: range, origin: int, width: int
     return count
 
 
-Side = tuple[Whole, Whole, Whole, Whole, Runs]
+type Side = tuple[Whole, Whole, Whole, Whole, Runs]
 """For N regions: their coordinates, how many of those each has, their extents, and their masks' table and runs."""
 
 

@@ -37,7 +37,7 @@ class Clip(NamedTuple):
     frames: str = ""
 
     @classmethod
-    def of(cls, sequence: Sequence) -> "Clip":
+    def of(cls, sequence: Sequence) -> Clip:
         frames, sample = sequence.frames, b""
         if isinstance(frames, Images):
             sample = b"".join(map(read_bytes, frames.files[:: max(len(frames.files) // 2, 1)]))
@@ -45,14 +45,14 @@ class Clip(NamedTuple):
             sample = repr(sizes).encode()
         return cls(sequence.start, digest(sequence.boxes.tobytes()), digest(sample) if sample else "")
 
-    def unlabelled(self) -> "Clip":
+    def unlabelled(self) -> Clip:
         return self._replace(boxes="")
 
-    def agrees_with(self, other: "Clip") -> bool:
+    def agrees_with(self, other: Clip) -> bool:
         return all(mine == theirs for mine, theirs in zip(self, other, strict=True) if mine and theirs)
 
 
-Clips = dict[str, Clip]
+type Clips = dict[str, Clip]
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Footage:
     clips: Clips = field(default_factory=dict)
 
     @classmethod
-    def read(cls, folder: Path) -> "Footage | None":
+    def read(cls, folder: Path) -> Footage | None:
         """None if the file is missing or damaged, since the runs' own records can stand in for it."""
         with suppress(InputError, ValueError, TypeError, AttributeError):
             stored = cls(**json.loads(read_bytes(folder / FOOTAGE_FILE)))

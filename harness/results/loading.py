@@ -18,7 +18,7 @@ from .parsed_files import File, Parsed, kept
 from .reading import ResultSet
 from .trajectories import parse_box_files, parse_coded, parse_confidence
 
-Stored = tuple[ResultSet, SequenceFiles]
+type Stored = tuple[ResultSet, SequenceFiles]
 """A tracker's results, and its files for one sequence."""
 
 

@@ -72,7 +72,7 @@ class _File(NamedTuple):
     """The key of its folder's name."""
 
     @classmethod
-    def of(cls, member: str, name_key: Callable[[str], str]) -> "_File":
+    def of(cls, member: str, name_key: Callable[[str], str]) -> _File:
         folder, _, name = member.rpartition("/")
         stem, _, suffix = name.rpartition(".")
         if stem.endswith(_PYTRACKING_CONFIDENCE):

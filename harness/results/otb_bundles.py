@@ -17,7 +17,7 @@ from ..contracts.trajectory import RowCountError, Trajectory
 from ..files.frames import Images
 from .otb import boxes_of_run, stored_runs
 
-Decoder = abc.Callable[[bytes, str, Sequence, abc.Sequence[Episode]], list[Trajectory]]
+type Decoder = abc.Callable[[bytes, str, Sequence, abc.Sequence[Episode]], list[Trajectory]]
 
 
 def layout(decoder: Decoder) -> Layout:

@@ -13,7 +13,7 @@ BOX_BYTES = 32
 OVERHEAD_BYTES = 400
 """Of the objects around one file's arrays."""
 
-File = tuple[ResultSet, str]
+type File = tuple[ResultSet, str]
 
 
 class Parsed(NamedTuple):

@@ -37,7 +37,7 @@ class _Stored:
             if stored["format"] > FORMAT:
                 raise InputError(f"{name} has format {stored['format']}: upgrade tsdtrack-harness to read it.")
             return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             return None
 
 
@@ -94,11 +94,11 @@ class RunRecord(_Stored):
         """The parameters that `--set` changed. Of all that is stored, only the label tells."""
         return [key for key in self.parameters if f"@{key}=" in self.label or f",{key}=" in self.label]
 
-    def same_code(self, other: "RunRecord") -> bool:
+    def same_code(self, other: RunRecord) -> bool:
         part = "definition" if NOTHING in (self.identity["source"], other.identity["source"]) else "source"
         return self.identity.get(part) == other.identity.get(part)
 
-    def changed_since(self, others: Iterable["RunRecord | None"]) -> bool:
+    def changed_since(self, others: Iterable[RunRecord | None]) -> bool:
         """Whether a later run of this tracker, such as another point of a sweep, had other code."""
         mine = {key: value for key, value in self.dependencies.items() if key.endswith(".py")}
         return any(

@@ -16,7 +16,7 @@ from . import otb
 BOX_DECIMALS, CONFIDENCE_DECIMALS, TIME_DECIMALS = 4, 4, 8
 _OTB_PARSERS = dict.fromkeys(("mat", "json"), otb.parse_one_pass)
 
-File = tuple[bytes, str]
+type File = tuple[bytes, str]
 """Its data, and its name for messages."""
 
 

@@ -42,7 +42,7 @@ class PlannedEpisode:
         """For messages and seeds."""
         return f"{self.sequence}/{self.episode.name}" if self.episode.name else self.sequence
 
-    def opening(self, length: int) -> "PlannedEpisode":
+    def opening(self, length: int) -> PlannedEpisode:
         return replace(self, episode=replace(self.episode, frames=self.episode.frames[:length]))
 
     def slot(self, repetition: int) -> Slot:

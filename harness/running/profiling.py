@@ -40,7 +40,7 @@ def profile_trackers(setups: abc.Sequence[Setup], registry: Registry, resources:
         if isinstance(measured, Died):
             raise InputError(f"{setup.label} could not be profiled. {measured.error}")
         device, values = measured
-        rows.append([Cell(setup.label), *map(Cell.number, values, COLUMNS.values()), Cell(device)])
+        rows.append([Cell(setup.label), *map(Cell.number, values, COLUMNS.values(), strict=True), Cell(device)])
     notes = [
         "GFLOPs count each multiply-add of convolutions and matrix products once, for one template and one frame.",
         (

@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
+from itertools import batched
 from pathlib import Path
 from pickle import PicklingError
 
@@ -115,8 +116,7 @@ class Run:
         setups = [setup for setup in folders if not setup.in_process]
         with ThreadPoolExecutor(size) as threads:
             try:
-                for first in range(0, len(setups), size):
-                    together = setups[first : first + size]
+                for together in batched(setups, size, strict=False):
                     usable.update(zip(together, threads.map(open_one, together, range(size)), strict=True))
             except BaseException:  # such as Ctrl-C
                 for worker in started[-2 * size :]:

@@ -25,7 +25,7 @@ def parse_value(text: str, default: Any, key: str, annotation: str = "") -> Any:
                 return int(text)
         if isinstance(default, int | float):
             return float(text)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         wanted = "true or false" if isinstance(default, bool) else "a number"
         raise InputError(f"--set {key}={text}: '{key}' takes {wanted}.") from None
     if isinstance(default, Path) or "Path" in annotation:
@@ -55,7 +55,7 @@ def parse_values(text: str, default: Any, key: str, annotation: str = "") -> lis
     return [value]
 
 
-Setting = tuple[str, Any]
+type Setting = tuple[str, Any]
 """`[TRACKER:]KEY` and its value: as typed if it is a string."""
 
 

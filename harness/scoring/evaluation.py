@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import batched
 
 import numpy as np
 
@@ -120,7 +121,7 @@ class Evaluation:
         """Those that can score these results, each with its description. Empty if they all score them alike."""
         return self.dataset.experiment.protocols
 
-    def under(self, protocol: str, sets: abc.Sequence[ResultSet] | None = None) -> "Evaluation":
+    def under(self, protocol: str, sets: abc.Sequence[ResultSet] | None = None) -> Evaluation:
         """The ranked trackers, or some of them, as another protocol scores them."""
         indexes = {each.results: each.files for each in self.trackers if sets is None or each.results in sets}
         return _evaluate(self.dataset, indexes, protocol, self.registry)
@@ -195,8 +196,8 @@ def _evaluate(dataset: Dataset, indexes: Indexes, protocol: str, registry: Regis
     trackers = []
     # A group at a time, since measurements take several times the memory of the scores that are made of them.
     at_once = min(max(MEASUREMENTS_AT_ONCE // len(names), FEWEST_AT_ONCE), MOST_AT_ONCE)
-    for first in range(0, len(complete), at_once):
-        group = {each: indexes[each] for each in complete[first : first + at_once]}
+    for together in batched(complete, at_once, strict=False):
+        group = {each: indexes[each] for each in together}
         trackers += _score_group(measurer, group, attributes)
     trackers.sort(key=lambda tracker: _rank(tracker, scorer.metrics[0]))
     return Evaluation(dataset, protocol, scorer, registry, attributes, sets, trackers, _footage(sets, registry), failed)

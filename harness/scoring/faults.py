@@ -16,7 +16,7 @@ MOST_EXPLAINED = 10
 MOST_MISSING = 30
 FEWEST_FOR_A_STRAY = 10
 """Among this many sequences, one file of the wrong form is taken to be the only one."""
-Indexes = dict[ResultSet, dict[str, SequenceFiles]]
+type Indexes = dict[ResultSet, dict[str, SequenceFiles]]
 
 
 class IncompleteError(InputError):

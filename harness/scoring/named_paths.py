@@ -16,11 +16,8 @@ class NamedPath(NamedTuple):
 def _existing(text: str) -> list[Path]:
     """A shell expands neither `~` nor `*` after `NAME=`."""
     path = Path(text).expanduser()
-    try:
-        if path.exists():
-            return [path]
-    except OSError:  # such as a name that is too long
-        return []
+    if path.exists():
+        return [path]
     return [Path(each) for each in sorted(glob.glob(str(path)))]  # noqa: PTH207 (it may be absolute)
 
 

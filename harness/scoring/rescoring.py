@@ -3,7 +3,8 @@
 from collections import abc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from itertools import batched
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from .evaluation import FEWEST_AT_ONCE, Evaluation, TrackerScores, scorer_for
 from .measuring import FrameResults, Measurer
 from .scores import Scores
 
-T = TypeVar("T")
 SUMMED_AT_ONCE = 16
 """So many sequences' tallies are then replaced by their sum, which scores the same and takes less memory."""
 
@@ -108,7 +108,7 @@ def _read_off(scorer: Scorer, scores: dict[str, Scores], refused: list[str]) -> 
     return ProtocolScores(values, refused, {metric.name: metric.title for metric in scorer.metrics})
 
 
-def rescore(
+def rescore[T](
     evaluation: Evaluation,
     trackers: abc.Sequence[TrackerScores],
     summarise: abc.Callable[[Sequence, list[FrameResults]], T],
@@ -128,8 +128,8 @@ def rescore(
 
     def read(sequence: Sequence) -> tuple[T, list[tuple[_Totals, dict[TrackerScores, Measurement]]]]:
         frames, measured = [], []
-        for first in range(0, len(trackers), FEWEST_AT_ONCE):
-            group = _Group(evaluation, sequence, trackers[first : first + FEWEST_AT_ONCE])
+        for together in batched(trackers, FEWEST_AT_ONCE, strict=False):
+            group = _Group(evaluation, sequence, together)
             frames += own.frames_of(*group.load(own), group.stored)
             measured += [(totals, totals.measure(group)) for totals in others]
         return summarise(sequence, frames), measured

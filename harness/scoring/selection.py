@@ -114,7 +114,8 @@ class Selection:
             wanted |= found
         datasets = narrow([group.dataset for group in groups], self.sequences)
         kept = ([each for each in group.sets if each.label in wanted] for group in groups)
-        return [group for group in map(Group, datasets, kept) if group.dataset.sequences and group.sets]
+        narrowed = map(Group, datasets, kept, strict=True)
+        return [group for group in narrowed if group.dataset.sequences and group.sets]
 
     def _evaluate(self, group: Group, protocol: str, registry: Registry) -> Evaluation:
         dataset, sets = group.dataset, group.sets

@@ -26,7 +26,7 @@ NARROWEST, WIDEST = 5, 60
 MOST_ROWS, MOST_FRAMES, DEFAULT_ROWS = 20, 20, 3
 FRAME_WIDTH = 2.8
 """In centimetres, for the default number of frames in a row."""
-Place = tuple[Evaluation, harness.Sequence]
+type Place = tuple[Evaluation, harness.Sequence]
 
 
 @dataclass(frozen=True, kw_only=True)

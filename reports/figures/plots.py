@@ -20,7 +20,7 @@ from ..styles import Style
 from .canvas import LINE_SPACING, MARGIN, POINT, RULE, PaperFigure, add_notes, inches, wrapped
 from .legends import Entry, add_legend, add_wide_legend
 
-Styles = Mapping[str, Style]
+type Styles = Mapping[str, Style]
 ASPECT = 0.84
 TIMELINE_HEIGHT = 1.15
 AXIS_ROOM = 0.5

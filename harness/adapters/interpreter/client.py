@@ -113,7 +113,7 @@ class Interpreter:
             self.channel.send(call)
             self._wait(time.monotonic() + timeout)
             reply = self.channel.receive()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             code = self.process.wait()
             raise InterpreterDied(describe_ending(code, self._stack()), killed=code == -9) from None
         if not isinstance(reply, Raised):

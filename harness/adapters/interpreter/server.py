@@ -61,7 +61,7 @@ def serve() -> None:
     faulthandler.enable(report, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, report, all_threads=False, chain=True)
-    if sys.version_info < (3, 11) or not find_spec("pluggy"):
+    if sys.version_info < (3, 14) or not find_spec("pluggy"):
         vars(sys.modules["harness"])["hookimpl"] = _unmarked
     show_messages()
     while True:

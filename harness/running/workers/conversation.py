@@ -9,7 +9,7 @@ from .in_process import InProcessWorker
 from .messages import Message, Task, TaskRequest, WorkerConfig
 from .processes import SeparateWorker
 
-Worker = SeparateWorker | InProcessWorker
+type Worker = SeparateWorker | InProcessWorker
 
 
 class Dismissed(BaseException):

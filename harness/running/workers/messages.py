@@ -49,7 +49,7 @@ class WorkerConfig(NamedTuple):
         return self.expected is not None
 
     @classmethod
-    def for_setups(cls, setups: Sequence[Setup], timeout: float, plugins: Sequence[Path] = ()) -> "WorkerConfig":
+    def for_setups(cls, setups: Sequence[Setup], timeout: float, plugins: Sequence[Path] = ()) -> WorkerConfig:
         """A dataset's frames may be of a class from one of the `plugins`."""
         search_path = [*original_search_path(), *(str(file.parent) for file in plugins)]
         first, added = setups[0], [str(Path(entry).absolute()) for entry in added_paths]
@@ -139,4 +139,4 @@ class Returned(NamedTuple):
     value: object
 
 
-Message = Returned | Ready | ModelSize | DependencyReport | TaskRequest | Advanced | Finished | Failed | Died
+type Message = Returned | Ready | ModelSize | DependencyReport | TaskRequest | Advanced | Finished | Failed | Died

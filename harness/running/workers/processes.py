@@ -81,7 +81,7 @@ class LocalWorker:
         assert self.process.stdout
         try:
             message: Message = pickle.load(self.process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             return Died(self._cause(), killed=self.process.returncode == -9)
         return message
 

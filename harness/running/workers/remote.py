@@ -84,5 +84,5 @@ class RemoteHost:
         self.interpreter.close()
 
 
-AnyDriver = LocalDriver | RemoteDriver
-Host = LocalHost | RemoteHost
+type AnyDriver = LocalDriver | RemoteDriver
+type Host = LocalHost | RemoteHost

@@ -1,7 +1,7 @@
 """Calls one function on a tracker in a worker process, where a crash or a hang cannot hurt."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import cast
 
 import cloudpickle
 
@@ -13,10 +13,8 @@ from .remote import Host
 from .resources import Resources
 from .watchdog import Watchdog
 
-Result = TypeVar("Result")
 
-
-def call_in_worker(
+def call_in_worker[Result](
     function: Callable[[Setup, Host, Watchdog], Result], setup: Setup, resources: Resources, timeout: float
 ) -> Result | Died:
     setup.facts()

@@ -36,7 +36,7 @@ class Resources:
     ray: str | None = None
 
     @contextmanager
-    def acquired(self, setups: Sequence[Setup]) -> Iterator["Pool"]:
+    def acquired(self, setups: Sequence[Setup]) -> Iterator[Pool]:
         """Raises `InputError` if one of the trackers cannot use the device that was asked for."""
         if (self.workers or 0) < 0 or self.threads < 1:
             raise InputError("--threads must be at least 1, and --workers at least 0.")
@@ -75,7 +75,7 @@ class Pool:
         usual = min(self.cores // self.asked.threads, self.room) if device == "cpu" else len(gpus)
         return 1 if setup.in_process else self.asked.workers or max(usual, 1)
 
-    def launcher(self, setup: Setup) -> "partial[Worker]":
+    def launcher(self, setup: Setup) -> partial[Worker]:
         return partial(self._launch, setup, self._placement(setup))
 
     def _launch(self, setup: Setup, placement: Placement, number: int) -> Worker:

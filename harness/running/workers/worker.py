@@ -58,7 +58,7 @@ def main() -> None:
     try:
         with report.open("w", encoding="utf-8") as stream:
             _serve(parent, stream)
-    except (BrokenPipeError, EOFError):  # the parent is gone
+    except BrokenPipeError, EOFError:  # the parent is gone
         clear_up(report, os.getpid())
     sys.stderr.flush()
     os._exit(0)  # a tracker's threads must not keep it alive
