@@ -120,7 +120,7 @@ class MultiStartScorer(Scorer):
             expected = list(map(self._expected_overlaps, tracked, map(len, runs), strict=True))
             length = len(frames) - sequence.lead_in
             tallies = {
-                (ALL, "accuracy"): tally(sum(own.sum() for own in tracked), sum(failures)),
+                (ALL, "accuracy"): tally(sum(float(own.sum()) for own in tracked), sum(failures)),
                 (ALL, "robustness"): tally(length * sum(failures) / sum(map(len, runs)), length),
                 (ALL, "eao"): Tally(*np.sum(expected, 0)),
             }

@@ -63,4 +63,4 @@ def _fit_as_corners(boxes: Floats, truth: Floats, margin: float) -> bool:
 
 def _fit_better(converted: Floats, stored: Floats, truth: Floats, margin: float) -> bool:
     as_converted, as_stored = (np.nan_to_num(geometry.overlap(each, truth)).mean() for each in (converted, stored))
-    return bool(as_converted > max(0.5, as_stored + margin))
+    return bool(as_converted > max(0.5, float(as_stored) + margin))

@@ -58,7 +58,7 @@ def _measure(clip: Sequence, setup: Setup, host: Host, _: Watchdog) -> tuple[str
     episode = Episode.from_truth(clip, range(len(frames)))
     seconds = run_episode(driver, episode, frames, clip.text).seconds
     assert seconds is not None
-    fps = 1 / seconds[1 + WARM_UP_FRAMES :].mean()
+    fps = float(1 / seconds[1 + WARM_UP_FRAMES :].mean())
     throughput, batch = (
         (_throughput(driver, episode, frames), driver.batch_size) if driver.can_batch else (math.nan,) * 2
     )

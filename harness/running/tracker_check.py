@@ -100,7 +100,7 @@ def _wrong_format(boxes: Floats, truth: Floats) -> Iterator[str]:
         "rows before columns (y, x, h, w)": boxes[:, [1, 0, 3, 2]],
         "the height before the width (x, y, h, w)": boxes[:, [0, 1, 3, 2]],
     }
-    as_given = np.nan_to_num(geometry.overlap(boxes, truth)).mean()
+    as_given = float(np.nan_to_num(geometry.overlap(boxes, truth)).mean())
     overlaps = {name: np.nan_to_num(geometry.overlap(reading, truth)).mean() for name, reading in readings.items()}
     guess = "fractions of the image" if np.nanmax(abs(boxes)) <= 1 else max(overlaps, key=overlaps.__getitem__)
     if overlaps.get(guess, 1) > max(as_given + 0.2, 0.5):

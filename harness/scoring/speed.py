@@ -12,7 +12,9 @@ _UNTIMED = tally(0, 0)
 def speed_tally(seconds: Floats, *, mean_of_rates: bool) -> Tally:
     if not len(seconds):
         return _UNTIMED
-    return tally((1 / seconds).sum(), len(seconds)) if mean_of_rates else tally(len(seconds), seconds.sum())
+    if mean_of_rates:
+        return tally(float((1 / seconds).sum()), len(seconds))
+    return tally(len(seconds), float(seconds.sum()))
 
 
 def conditions(results: ResultSet) -> str:
