@@ -157,7 +157,7 @@ class Interpreter:
 
 def _memory_file() -> IO[bytes]:
     """It has no name, so nothing is left behind. On Linux it escapes a container's small /dev/shm too."""
-    if sys.platform == "linux":
+    if sys.platform == "linux" and hasattr(os, "memfd_create"):  # a Python built against an old glibc lacks it
         return os.fdopen(os.memfd_create("harness"), "r+b")
     return tempfile.TemporaryFile()
 
