@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..base.errors import InputError
+from ..base.signatures import signature_of
 from ..contracts.user_files import UserFile, class_in
 
 
@@ -36,7 +37,7 @@ class FileClass:
     @cached_property
     def __signature__(self) -> inspect.Signature:
         if not self.python:
-            return inspect.signature(self.load())
+            return signature_of(self.load())
         from .interpreter.client import Interpreter, InterpreterDied, find_python, versions_under
 
         versions_under(python := find_python(self.python))
@@ -52,7 +53,7 @@ class FileClass:
 
 def _parameters(maker: FileClass) -> list[tuple[str, int, dict[str, Any]]]:
     described = []
-    for each in inspect.signature(maker).parameters.values():
+    for each in signature_of(maker).parameters.values():
         details: dict[str, Any] = {"annotation": str(each.annotation)}
         if each.default is not each.empty:
             details["default"] = each.default if _is_plain(each.default) else Unsent(type(each.default).__name__)

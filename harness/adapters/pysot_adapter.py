@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import re
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 
 from ..base.errors import InputError, listing
 from ..base.logs import log
+from ..base.signatures import signature_of
 from ..contracts.tracker import Prediction
 from .adapter import Adapter
 from .pysot_layout import Definition, find_layout
@@ -137,7 +137,7 @@ def _load_whole(model: Any, weights: Path, builder: Definition, state: Any, **_:
 
 
 def _required_arguments(function: Any) -> int:
-    parameters = inspect.signature(function).parameters.values()
+    parameters = signature_of(function).parameters.values()
     return sum(each.default is each.empty and each.kind is each.POSITIONAL_OR_KEYWORD for each in parameters)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import inspect
 import re
 from collections import OrderedDict
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 
 from ..base.errors import InputError, unknown
 from ..base.patches import Patch, applied
+from ..base.signatures import signature_of
 from ..contracts.tracker import Prediction
 from .adapter import Adapter
 from .compatibility import module_of, stand_ins, torchvision_patches
@@ -102,7 +102,7 @@ class PytrackingAdapter(Adapter):
         with self.repository.loading():
             params = self._parameters()
             tracker_class = self.repository.module(f"{self.package}.tracker.{self.tracker_name}").get_tracker_class()
-            takes = list(inspect.signature(tracker_class).parameters)[1:]
+            takes = list(signature_of(tracker_class).parameters)[1:]
             wants_dataset = takes and (self.package == "lib.test" or "dataset" in takes[0])
             self.tracker = tracker_class(params, self.dataset_name) if wants_dataset else tracker_class(params)
         self.tracker.visdom, self.used = None, False
@@ -127,7 +127,7 @@ class PytrackingAdapter(Adapter):
 
     def _from_yaml(self, module: Any) -> Any:
         """Some forks take more than the YAML file's name: MixFormer its checkpoint, and ODTrack an epoch."""
-        takes = inspect.signature(module.parameters).parameters
+        takes = signature_of(module.parameters).parameters
         offered = {"model": str(self.checkpoint) if self.checkpoint else None, **self.overrides}
         if "model" in takes and not offered["model"]:
             raise InputError(f"{self.tracker_name} has no checkpoint of its own. Name one with `weights`.")

@@ -1,7 +1,7 @@
 """The options that choose stored results, stated once for every command that reads them."""
 
 from annotationlib import Format
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Any
@@ -46,9 +46,14 @@ def _selection(
     )
 
 
+def _parameters(function: Callable[..., object]) -> Mapping[str, Parameter]:
+    """A `Selection` in its annotations may have been imported for type checkers alone."""
+    return signature(function, annotation_format=Format.FORWARDREF).parameters
+
+
 def takes_selection(*without: str) -> Callable[[CommandFunction], CommandFunction]:
     """Gives a command those options, apart from the named ones, and calls it with their `Selection` first."""
-    shared = {name: each for name, each in signature(_selection).parameters.items() if name not in without}
+    shared = {name: each for name, each in _parameters(_selection).items() if name not in without}
 
     def decorate(function: CommandFunction) -> CommandFunction:
         @wraps(function)
@@ -57,7 +62,7 @@ def takes_selection(*without: str) -> Callable[[CommandFunction], CommandFunctio
             function(selection, **given)
 
         # Typer reads a command's options from its signature and annotations.
-        own = list(signature(function, annotation_format=Format.FORWARDREF).parameters.values())[1:]
+        own = list(_parameters(function).values())[1:]
         required = [each for each in own if each.default is Parameter.empty]
         parameters = [*required, *shared.values(), *(each for each in own if each not in required)]
         command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]

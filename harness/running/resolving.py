@@ -11,6 +11,7 @@ from typing import Any
 
 from ..base.errors import InputError, listing, unknown
 from ..base.logs import log
+from ..base.signatures import signature_of
 from ..contracts.registry import Found, Registry
 from ..contracts.tracker import TrackerSpec
 from ..contracts.user_files import has_own_modules_in
@@ -123,11 +124,15 @@ def _addressed(specs: list[TrackerSpec], target: str) -> list[TrackerSpec]:
     tracker, _, key = target.rpartition(":")
     if not (named := [spec for spec in specs if tracker.rpartition(":")[2] in ("", spec.name)]):
         raise InputError(f"--set {target}: {unknown('tracker', tracker, (spec.name for spec in specs))}")
-    open_ended = [spec for spec in named if inspect.getfullargspec(spec.factory).varkw]
+    open_ended = [spec for spec in named if _takes_any_keyword(spec)]
     if having := [spec for spec in named if key in signature(spec) or (tracker and spec in open_ended)]:
         return having
     hint = "".join(f" For its **kwargs, write {spec.name}:{key}." for spec in open_ended[:1])
     raise InputError(f"--set {target}: {unknown('parameter', key, {k for s in named for k in signature(s)})}{hint}")
+
+
+def _takes_any_keyword(spec: TrackerSpec) -> bool:
+    return any(each.kind is each.VAR_KEYWORD for each in signature_of(spec.factory).parameters.values())
 
 
 def _parameter(spec: TrackerSpec, key: str) -> inspect.Parameter:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from ..adapters.adapter import Adapter
 from ..adapters.file_class import FileClass
 from ..base.errors import InputError
+from ..base.signatures import signature_of
 from ..contracts.tracker import TrackerFacts, TrackerSpec
 from ..contracts.user_files import UserFile, as_input_error, import_file
 from .instances import Instance
@@ -28,7 +29,7 @@ REQUIRED = inspect.Parameter.empty
 
 
 def signature(spec: TrackerSpec) -> dict[str, inspect.Parameter]:
-    parameters = inspect.signature(spec.factory).parameters.values()
+    parameters = signature_of(spec.factory).parameters.values()
     named = {each.name: each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
     # What the spec binds for a `**kwargs` is a parameter too, and so is its interpreter.
     bound = {**getattr(spec.factory, "keywords", {}), **({"python": Path(spec.python)} if spec.python else {})}

@@ -90,9 +90,10 @@ def test_its_own_output_is_no_input(cli, clips):
     assert "Nothing to run" in cli(*command).err
 
 
-def test_a_tracker_can_spawn_processes(cli, clips):
+@pytest.mark.parametrize("method", ["spawn", None], ids=["spawn", "the default"])
+def test_a_tracker_can_spawn_processes(cli, clips, method):
     top = "import multiprocessing\ndef three(): return 3"
-    start = "global SHIFT; SHIFT = multiprocessing.get_context('spawn').Pool(1).apply(three)"
+    start = f"global SHIFT; SHIFT = multiprocessing.get_context({method!r}).Pool(1).apply(three)"
     cli("run", "--tracker", write_tracker(SHIFTED, top=top, start=start), *clips, "--sequence=a", "--timeout=30")
     assert shift_of("Mine") == 3
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-import cloudpickle
-
 from ...base.errors import InputError
+from ...base.pickling import pickle_with_code
 from ...contracts.user_files import is_library, module_files, when_imported
 from .dependencies import Dependencies
 from .fingerprints import fingerprint
@@ -53,7 +52,7 @@ def capture(home: Path, package: tuple[str, ...]) -> dict[str, ModuleState]:
     def sendable(value: Any) -> Value:
         if id(value) not in pickles:
             try:
-                pickles[id(value)] = cloudpickle.dumps(value)
+                pickles[id(value)] = pickle_with_code(value)
             except Exception:  # which matters only if the worker's own value differs
                 pickles[id(value)] = None
         return Value(fingerprint([value], home), pickles[id(value)])

@@ -11,7 +11,9 @@ from typing import Any
 
 from ...files.disk import digest, is_inside
 
-_BOOKKEEPING = ("__module__", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__", "__annotations__")
+_BOOKKEEPING = ("__module__", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__")
+_ANNOTATIONS = ("__annotations__", "__annotate_func__", "__annotations_cache__")
+"""The last appears only once something has asked for them."""
 _DIGESTED_AS = {
     "harness.base.errors": "harness.errors",
     "harness.contracts.dataset_spec": "harness.dataset",
@@ -66,7 +68,8 @@ def _parts(value: Any, own_module: str) -> Iterable[Any]:
         package = sys.modules.get(value.__module__.partition(".")[0])
         return package, _DIGESTED_AS.get(value.__module__, value.__module__), value.__qualname__
     if isinstance(value, type):
-        return value.__name__, value.__bases__, {k: v for k, v in vars(value).items() if k not in _BOOKKEEPING}
+        members = {k: v for k, v in vars(value).items() if k not in _BOOKKEEPING + _ANNOTATIONS}
+        return value.__name__, value.__bases__, members
     if isinstance(value, FunctionType):
         used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
         return value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, used

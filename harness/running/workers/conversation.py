@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-import cloudpickle
-
+from ...base.pickling import pickle_with_code
 from .in_process import InProcessWorker
 from .messages import Message, Task, TaskRequest, WorkerConfig
 from .processes import SeparateWorker
@@ -22,8 +21,8 @@ def converse(worker: Worker, config: WorkerConfig, respond: Callable[[Message], 
         if isinstance(worker, InProcessWorker):
             worker.run(config, respond)
             return
-        worker.send(cloudpickle.dumps(config))
+        worker.send(pickle_with_code(config))
         while True:
             task = respond(message := worker.receive())
             if isinstance(message, TaskRequest):
-                worker.send(cloudpickle.dumps(task))
+                worker.send(pickle_with_code(task))

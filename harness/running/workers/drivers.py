@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import inspect
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,7 @@ from ...adapters.adapter import Adapter
 from ...adapters.got10k_adapter import frame_converter, is_got10k
 from ...base.errors import InputError
 from ...base.logs import log
+from ...base.signatures import signature_of
 from ...contracts.answers import Answer, as_answer
 from ...contracts.driver import Driver
 from ...contracts.tracker import BatchTracker
@@ -146,7 +146,7 @@ class LocalDriver(Driver):
 
 def _extras_of(method: Any) -> tuple[str, ...]:
     try:
-        declared = list(inspect.signature(method).parameters)[2:]
+        declared = list(signature_of(method).parameters)[2:]
     except (TypeError, ValueError):  # a native method has no signature
         return ()
     return tuple(name for name in ("mask", "text") if name in declared)

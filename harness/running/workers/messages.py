@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import cloudpickle
-
+from ...base.pickling import pickle_with_code
 from ...contracts.import_effects import added_paths
 from ...contracts.trajectory import Trajectory
 from ...contracts.user_files import original_search_path
@@ -65,7 +64,7 @@ class WorkerConfig(NamedTuple):
         if first.is_live:
             return config._replace(live_setups=setups)
         changes = {} if from_disk else capture(first.home, first.package)
-        return config._replace(setups=cloudpickle.dumps(setups), caller_globals=changes)
+        return config._replace(setups=pickle_with_code(setups), caller_globals=changes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import cast
 
-import cloudpickle
-
 from ...base.errors import InputError
+from ...base.pickling import pickle_with_code
 from ..setups import Setup
 from .in_process import InProcessWorker
 from .messages import Died, Returned, WorkerConfig
@@ -18,12 +17,12 @@ def call_in_worker[Result](
     function: Callable[[Setup, Host, Watchdog], Result], setup: Setup, resources: Resources, timeout: float
 ) -> Result | Died:
     setup.facts()
-    config = WorkerConfig.for_setups([setup], timeout)._replace(function=cloudpickle.dumps(function))
+    config = WorkerConfig.for_setups([setup], timeout)._replace(function=pickle_with_code(function))
     with resources.acquired([setup]) as pool:
         worker = pool.launcher(setup)(0)
         assert not isinstance(worker, InProcessWorker)
         try:
-            worker.send(cloudpickle.dumps(config))
+            worker.send(pickle_with_code(config))
             message = worker.receive()
         finally:
             worker.stop()

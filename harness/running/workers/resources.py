@@ -9,13 +9,13 @@ from pathlib import Path
 from pickle import PicklingError
 from typing import NamedTuple
 
-import cloudpickle
 import psutil
 
 from ...base import machine
 from ...base.devices import DEVICE_VARIABLE, parse_device
 from ...base.errors import InputError
 from ...base.logs import log
+from ...base.pickling import pickle_with_code
 from ...contracts.user_files import original_search_path
 from ..setups import Setup
 from . import cluster, gpu_probe
@@ -106,7 +106,7 @@ class Pool:
     def _place_on_gpus(self, setup: Setup) -> Placement:
         pickled = b""
         with suppress(TypeError, AttributeError, PicklingError):  # starting its worker will report that
-            pickled = b"" if setup.is_live or setup.python else cloudpickle.dumps(setup)
+            pickled = b"" if setup.is_live or setup.python else pickle_with_code(setup)
         question = gpu_probe.Question(self.device, original_search_path(), pickled, Path.cwd())
         if setup.python:
             question = question._replace(search_path=None, setup=setup, python=setup.python)
