@@ -3,6 +3,7 @@ import io
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -93,6 +94,12 @@ def browser_name(request):
     if not all(find_programs(request.param)):
         _lacking(f"{request.param} and its driver on the PATH")
     return request.param
+
+
+@pytest.fixture(scope="session")
+def with_ray():
+    if not find_spec("ray"):
+        _lacking("Ray, which has no build for Python 3.15")
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,11 @@ from support import box_files, write_clips, write_tracker
 
 
 @pytest.mark.slow
-def test_a_node_is_killed_midway(cli, monkeypatch):
+def test_a_node_is_killed_midway(cli, monkeypatch, with_ray):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps every address on loopback
-    cluster_utils = pytest.importorskip("ray.cluster_utils")
+    from ray import cluster_utils
+
     write_clips("clips", {f"s{number}": 30 for number in range(8)})
     body = "if self.shift == 0 and os.path.exists('seen'):\n    open(f'seen/{os.getppid()}', 'w'); time.sleep(0.05)\n"
     command = (

@@ -19,7 +19,8 @@ def connected(address: str) -> Iterator[tuple[int, int]]:
     try:
         import ray
     except ImportError as error:
-        raise InputError("--ray needs Ray: install this package with its extra, as `pip install '.[ray]'`.") from error
+        advice = "install this package with its extra, as `pip install '.[ray]'`, under Python 3.14"
+        raise InputError(f"--ray needs Ray: {advice}. Ray has no build for 3.15.") from error
     ours = not ray.is_initialized()
     try:
         if ours:
