@@ -33,6 +33,9 @@ def format_error(error: BaseException) -> str:
 
 
 def is_debugger_exit(error: BaseException) -> bool:
+    """Since Python 3.14, quitting `breakpoint()` calls `sys.exit`."""
+    if isinstance(error, SystemExit):
+        return any(frame.f_code.co_name == "do_quit" for frame, _ in traceback.walk_tb(error.__traceback__))
     return type(error).__name__ == "BdbQuit"
 
 
