@@ -66,7 +66,7 @@ def _refused_name(error: Exception) -> str:
 
 
 def _unreadable(file: object, error: Exception) -> InputError:
-    if "Weights only load failed" in str(error):
+    if re.search("Weights only load failed|not in the zipfile format", str(error)):
         return InputError(f"{file} is not a checkpoint, or is of a form that cannot be read safely. {LOAD_IN_FULL}.")
     cause = f"{type(error).__name__}: {error}".partition(". ")[0].rstrip(": ")
     return InputError(f"{file} cannot be loaded ({cause}). If it is a download that was cut short, fetch it again.")
