@@ -1,6 +1,7 @@
 """The options that choose stored results, stated once for every command that reads them."""
 
-from collections.abc import Callable
+from annotationlib import Format
+from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from . import options
 if TYPE_CHECKING:
     from ..scoring.selection import Selection
 
-CommandFunction = Callable[..., None]
+type CommandFunction = Callable[..., None]
 
 
 def _selection(
@@ -26,7 +27,7 @@ def _selection(
     common: options.Common = False,
     attributes: options.Attributes = None,
     plugin: options.Plugins = None,
-) -> "Selection":
+) -> Selection:
     from ..contracts.dataset_choice import chosen_experiment
     from ..scoring.selection import Selection
 
@@ -45,9 +46,14 @@ def _selection(
     )
 
 
+def _parameters(function: Callable[..., object]) -> Mapping[str, Parameter]:
+    """A `Selection` in its annotations may have been imported for type checkers alone."""
+    return signature(function, annotation_format=Format.FORWARDREF).parameters
+
+
 def takes_selection(*without: str) -> Callable[[CommandFunction], CommandFunction]:
     """Gives a command those options, apart from the named ones, and calls it with their `Selection` first."""
-    shared = {name: each for name, each in signature(_selection).parameters.items() if name not in without}
+    shared = {name: each for name, each in _parameters(_selection).items() if name not in without}
 
     def decorate(function: CommandFunction) -> CommandFunction:
         @wraps(function)
@@ -56,7 +62,7 @@ def takes_selection(*without: str) -> Callable[[CommandFunction], CommandFunctio
             function(selection, **given)
 
         # Typer reads a command's options from its signature and annotations.
-        own = list(signature(function).parameters.values())[1:]
+        own = list(_parameters(function).values())[1:]
         required = [each for each in own if each.default is Parameter.empty]
         parameters = [*required, *shared.values(), *(each for each in own if each not in required)]
         command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import cloudpickle
-
+from ...base.pickling import pickle_with_code
 from ...contracts.import_effects import added_paths
 from ...contracts.trajectory import Trajectory
 from ...contracts.user_files import original_search_path
@@ -49,7 +48,7 @@ class WorkerConfig(NamedTuple):
         return self.expected is not None
 
     @classmethod
-    def for_setups(cls, setups: Sequence[Setup], timeout: float, plugins: Sequence[Path] = ()) -> "WorkerConfig":
+    def for_setups(cls, setups: Sequence[Setup], timeout: float, plugins: Sequence[Path] = ()) -> WorkerConfig:
         """A dataset's frames may be of a class from one of the `plugins`."""
         search_path = [*original_search_path(), *(str(file.parent) for file in plugins)]
         first, added = setups[0], [str(Path(entry).absolute()) for entry in added_paths]
@@ -65,7 +64,7 @@ class WorkerConfig(NamedTuple):
         if first.is_live:
             return config._replace(live_setups=setups)
         changes = {} if from_disk else capture(first.home, first.package)
-        return config._replace(setups=cloudpickle.dumps(setups), caller_globals=changes)
+        return config._replace(setups=pickle_with_code(setups), caller_globals=changes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,4 +138,4 @@ class Returned(NamedTuple):
     value: object
 
 
-Message = Returned | Ready | ModelSize | DependencyReport | TaskRequest | Advanced | Finished | Failed | Died
+type Message = Returned | Ready | ModelSize | DependencyReport | TaskRequest | Advanced | Finished | Failed | Died

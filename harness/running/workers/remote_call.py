@@ -1,11 +1,10 @@
 """Calls one function on a tracker in a worker process, where a crash or a hang cannot hurt."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
-
-import cloudpickle
+from typing import cast
 
 from ...base.errors import InputError
+from ...base.pickling import pickle_with_code
 from ..setups import Setup
 from .in_process import InProcessWorker
 from .messages import Died, Returned, WorkerConfig
@@ -13,19 +12,17 @@ from .remote import Host
 from .resources import Resources
 from .watchdog import Watchdog
 
-Result = TypeVar("Result")
 
-
-def call_in_worker(
+def call_in_worker[Result](
     function: Callable[[Setup, Host, Watchdog], Result], setup: Setup, resources: Resources, timeout: float
 ) -> Result | Died:
     setup.facts()
-    config = WorkerConfig.for_setups([setup], timeout)._replace(function=cloudpickle.dumps(function))
+    config = WorkerConfig.for_setups([setup], timeout)._replace(function=pickle_with_code(function))
     with resources.acquired([setup]) as pool:
         worker = pool.launcher(setup)(0)
         assert not isinstance(worker, InProcessWorker)
         try:
-            worker.send(cloudpickle.dumps(config))
+            worker.send(pickle_with_code(config))
             message = worker.receive()
         finally:
             worker.stop()
