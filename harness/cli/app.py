@@ -59,11 +59,17 @@ def _terminate(number: int, _frame: object) -> NoReturn:
     raise _Terminated(number)
 
 
+def _skip_last_collection() -> None:
+    """It only takes time. But Triton, which PyTorch loads, lists whatever is left of it as a leak."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     # Scoring brings its own threads, and starting OpenBLAS's would only slow the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # at the usual 700, a short command spends much of its time collecting garbage
-    atexit.register(gc.freeze)  # as it would once more on the way out
+    atexit.register(_skip_last_collection)
     for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
         if signal.getsignal(number) == signal.SIG_DFL:  # unwinding stops the workers, and their children
             signal.signal(number, _terminate)

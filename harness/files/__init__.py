@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .box_files import parse_many as parse_many
     from .box_files import parse_values as parse_values
     from .box_files import read_flags as read_flags
+    from .checkpoints import zipped_checkpoint as zipped_checkpoint
     from .disk import check_size as check_size
     from .disk import digest as digest
     from .disk import read_bytes as read_bytes

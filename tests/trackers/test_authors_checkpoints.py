@@ -222,3 +222,22 @@ def test_a_broken_download_is_named(damage):
 def test_another_network_is_named(name, stored, message):
     with pytest.raises(InputError, match=message):
         load(name, stored)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_checkpoint_from_before_the_zip_format_keeps_every_tensor(seed):
+    generator = torch.Generator().manual_seed(seed)
+    types = (torch.float64, torch.float32, torch.half, torch.bfloat16, torch.long, torch.int, torch.short, torch.bool)
+    sizes = torch.randint(0, 400, (len(types) * 20,), generator=generator).tolist()
+    state = {
+        f"layer{number}": torch.randint(-99, 99, (size, 2), generator=generator).to(types[number % len(types)])
+        for number, size in enumerate(sizes)
+    }
+    state |= {"shared": state["layer1"], "view": state["layer0"][1:].T, "bytes": torch.arange(9, dtype=torch.uint8)}
+    torch.save(state, file := Path("old.pth"), _use_new_zipfile_serialization=False)
+    torch.testing.assert_close(read_state_dict(file), state, atol=0, rtol=0)
+
+    whole = file.read_bytes()
+    file.write_bytes(whole[: torch.randint(len(whole), (), generator=generator)])
+    with pytest.raises(InputError, match="cut short"):
+        read_state_dict(file)

@@ -93,6 +93,6 @@ def test_torchvisions_weights(name, make, stem, behind_a_proxy, tmp_path):
         backbone.load_imagenet(tmp_path)
     assert isinstance(refusal.value.__cause__, pickle.UnpicklingError)
 
-    torch.save(state := make().state_dict(), file)
+    torch.save(state := make().state_dict(), file, _use_new_zipfile_serialization=name == "alexnet")
     backbone.load_imagenet(tmp_path)
     assert torch.equal(next(backbone.parameters()), state[f"{stem}.weight"])

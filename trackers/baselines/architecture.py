@@ -38,7 +38,7 @@ class BaselineArchitecture(Architecture):
     def foreign_reader(self) -> str:
         return f"{__package__}.authors:read_checkpoint"
 
-    def lite(self) -> "BaselineArchitecture":
+    def lite(self) -> BaselineArchitecture:
         return replace(
             self,
             backbone="mobilenetv2_100.ra_in1k",

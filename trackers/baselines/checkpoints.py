@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from harness import InputError, listing
+from harness.files import zipped_checkpoint
 
 _SAVE_WEIGHTS_ALONE = "save the weights alone where it was made, with torch.save(model.state_dict(), 'weights.pth')"
 # As NumPy 1 and 2 pickle a scalar, such as the learning rate in the optimiser of pysot's training snapshots.
@@ -38,9 +39,9 @@ def read_state_dict(file: Path) -> dict[str, Tensor]:
 def _load(file: Path) -> object:
     allowed = torch.serialization.safe_globals([(_Unused, name) for name in _NUMPY_SCALARS])
     try:
-        with allowed, warnings.catch_warnings(action="ignore"):
+        with file.open("rb") as opened, allowed, warnings.catch_warnings(action="ignore"):
             # Python 2 wrote a scalar's bytes as a string, which only latin1 always decodes.
-            return torch.load(file, map_location="cpu", weights_only=True, encoding="latin1")
+            return torch.load(zipped_checkpoint(opened), map_location="cpu", weights_only=True, encoding="latin1")
     except PermissionError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from error
     except Exception as error:  # the unpickler raises almost anything on a file of another kind

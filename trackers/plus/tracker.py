@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @dataclass(kw_only=True)
 class PlusTarget(Target):
     motion: Motion
-    second_opinion: "SecondOpinion | None" = None
+    second_opinion: SecondOpinion | None = None
 
 
 class PlusTracker(TSDTrackTracker):
@@ -84,7 +84,7 @@ class PlusTracker(TSDTrackTracker):
             # A jump to a target that was lost says nothing of its speed.
             steady = np.hypot(*error) < 2 * target.size.max()
             target.motion.correct(error, found=steady and (prediction.confidence or 0) > FOUND_ABOVE)
-        return list(map(_checked, targets, frames, predictions))
+        return list(map(_checked, targets, frames, predictions, strict=True))
 
     def complexity(self) -> tuple[int, float]:
         """SAM 2's operations count in the share of frames that it may look at."""

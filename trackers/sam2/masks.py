@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from harness import Floats, Image
 
-Logits = NDArray[np.float32]
+type Logits = NDArray[np.float32]
 """(S, S), positive inside the mask."""
 CERTAIN = 20.0
 """A logit that leaves no doubt."""

@@ -19,7 +19,7 @@ from .hiera import run_block
 from .loading import load_model, worker_device
 from .memory import Memory, MemoryAttention
 
-Floats32 = NDArray[np.float32]
+type Floats32 = NDArray[np.float32]
 DETAILED_SIDE = 448
 """For the first mask. On fewer pixels, the mask for a box takes in the background between limbs."""
 NO_POINT, TOP_LEFT, BOTTOM_RIGHT = -1, 2, 3

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from torchvision.models._utils import IntermediateLayerGetter
 
 from harness import InputError
+from harness.files import zipped_checkpoint
 
 from .messages import summary
 
@@ -65,7 +66,7 @@ class TimmBackbone(Backbone):
         options: dict[str, Any] = {"features_only": True, "out_indices": stages}
         try:
             body: Any = timm.create_model(name, output_stride=stride, **options)
-        except (AssertionError, TypeError):  # how timm's models say that they cannot dilate
+        except AssertionError, TypeError:  # how timm's models say that they cannot dilate
             body = timm.create_model(name, **options)
         if stride not in body.feature_info.reduction():
             raise InputError(f"Backbone '{name}' has no stage with stride {stride}.")
@@ -158,9 +159,14 @@ class TorchvisionBackbone(Backbone):
         self.name = name
 
     def load_imagenet(self, folder: Path | None = None) -> None:
-        layers, cache = self.body.get_submodule("layers"), str(folder / "checkpoints") if folder else None
+        layers = self.body.get_submodule("layers")
+        file = Path(folder or torch.hub.get_dir(), "checkpoints", self.address.rpartition("/")[2])
         try:
-            state = torch.hub.load_state_dict_from_url(self.address, cache, "cpu", check_hash=True, weights_only=True)
+            if not file.exists():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                torch.hub.download_url_to_file(self.address, str(file), hash_prefix=file.stem.rpartition("-")[2])
+            with file.open("rb") as opened:
+                state = torch.load(zipped_checkpoint(opened), "cpu", weights_only=True)
             state = {key.removeprefix("features."): value for key, value in state.items()}
             layers.load_state_dict({key: state[key] for key in layers.state_dict() if "num_batches" not in key})
         except Exception as error:  # of the network, the unpickler or a file of other weights

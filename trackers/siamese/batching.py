@@ -10,7 +10,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-Function = Callable[..., tuple[Tensor, ...]]
+type Function = Callable[..., tuple[Tensor, ...]]
 PROOFS = 3
 
 
@@ -34,7 +34,7 @@ class EagerBatches:
         outputs = self._at_size(size, inputs)
         if size < self.size and self.agreements[size] < PROOFS:
             unproven, outputs = outputs, self._at_size(self.size, inputs)
-            if all(map(torch.equal, unproven, outputs)):
+            if all(map(torch.equal, unproven, outputs, strict=True)):
                 self.agreements[size] += 1
             else:
                 self.differing.add(size)

@@ -6,7 +6,7 @@ import numpy as np
 
 from harness import Floats, Image
 
-Colour = tuple[float, ...]
+type Colour = tuple[float, ...]
 GREY = 116.0
 """About the mean of ImageNet, which a backbone sees as zero."""
 

@@ -19,7 +19,7 @@ from .backbones import Backbone
 from .messages import summary
 from .quantising import QuantisedBody, measure_ranges
 
-Body = Callable[[Tensor], list[Tensor]]
+type Body = Callable[[Tensor], list[Tensor]]
 TOLERANCES = {torch.float32: 0.01, torch.bfloat16: 0.2, torch.uint8: 0.3}
 """The error that rounding can explain, as a share of a map's norm: about thrice the shipped backbones' worst."""
 

@@ -18,7 +18,7 @@ class Scale(NamedTuple):
     zero: int
 
     @classmethod
-    def covering(cls, low: float, high: float) -> "Scale":
+    def covering(cls, low: float, high: float) -> Scale:
         low, high = min(low, 0), max(high, 1e-6)
         step = (high - low) / 255
         return cls(step, round(-low / step))

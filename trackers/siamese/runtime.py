@@ -23,7 +23,7 @@ from .network import build_network
 from .precision import FrozenBackbone, float_type, mixed_precision, probe_crop
 
 CPU_BATCH, GPU_BATCH = 4, 32
-Floats32 = NDArray[np.float32]
+type Floats32 = NDArray[np.float32]
 
 
 class Proposals(NamedTuple):

@@ -27,9 +27,9 @@ class Target:
     size: Floats
     least_size: Floats
     fill: Colour
-    first_kernel: "Tensor"
-    running_kernel: "Tensor"
-    kernel: "Tensor"
+    first_kernel: Tensor
+    running_kernel: Tensor
+    kernel: Tensor
     """What is correlated: the first, or a blend of it with the running one."""
     last_sure: tuple[Floats, Floats]
     """Its centre and size when confidence was last high."""
@@ -125,7 +125,7 @@ class SiameseTracker(harness.BatchTracker[Target]):
             self.move(target, frame, detection)
         confidences = [detection.confidence for detection in detections]
         self.adapt(states, frames, confidences, alone=alone)
-        return list(map(harness.Prediction, (target.box for target in states), confidences))
+        return list(map(harness.Prediction, (target.box for target in states), confidences, strict=True))
 
     def zoom(self, size: Floats) -> Floats:
         """How much the crops of a target of this size are magnified, horizontally and vertically."""

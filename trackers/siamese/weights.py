@@ -65,7 +65,7 @@ class Card:
         pairs = self.pairs_seen - sum(run["pairs"] for run in self.earlier_runs)
         return [*self.earlier_runs, {"recipe": self.recipe, "data": self.data, "rare": self.rare, "pairs": pairs}]
 
-    def after(self, earlier: "Card") -> "Card":
+    def after(self, earlier: Card) -> Card:
         """The card of a run that started from `earlier`'s weights."""
         return replace(
             self,

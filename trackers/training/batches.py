@@ -1,5 +1,6 @@
 """Scenes gathered into batches of tensors, by step number."""
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -44,8 +45,15 @@ class Batches(Dataset[Batch]):
 
     def from_step(self, first: int, workers: int, device: torch.device) -> Iterator[Batch]:
         steps = range(first, self.recipe.steps)
-        pinned = device.type == "cuda"
+        # Forked workers share the labels. Started in any other way, each gets a copy.
+        context = "fork" if workers and sys.platform == "linux" else None
         for batch in DataLoader(
-            self, None, None, steps, num_workers=workers, pin_memory=pinned, worker_init_fn=_one_thread
+            self,
+            batch_size=None,
+            sampler=steps,
+            num_workers=workers,
+            pin_memory=device.type == "cuda",
+            worker_init_fn=_one_thread,
+            multiprocessing_context=context,
         ):
             yield Batch(*(tensor.to(device, non_blocking=True) for tensor in batch))

@@ -23,7 +23,7 @@ class Camera:
     degrade: bool
 
     @classmethod
-    def random(cls, random: Generator, *, grey: float, degrade: bool) -> "Camera":
+    def random(cls, random: Generator, *, grey: float, degrade: bool) -> Camera:
         if not degrade:
             return cls(float(random.random() >= grey), 1, 1, degrade)
         return cls(
@@ -51,7 +51,7 @@ class Camera:
         return np.asarray(cv2.resize(picture, (side, side)), np.uint8)
 
 
-def _streak(random: Generator) -> "cv2.typing.MatLike":
+def _streak(random: Generator) -> cv2.typing.MatLike:
     reach = int(random.integers(2, 6))
     angle = random.uniform(0, math.pi)
     dx, dy = round(reach * math.cos(angle)), round(reach * math.sin(angle))

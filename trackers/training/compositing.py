@@ -36,20 +36,20 @@ class View:
     def box(self) -> Points:
         return bounds(self.outline)
 
-    def part(self, random: Generator) -> "View":
+    def part(self, random: Generator) -> View:
         """A piece of the object as the target, as when a head is tracked and not the body."""
         extent = self.box[2:] - self.box[:2]
         size = np.minimum(extent, math.sqrt(extent.prod()) * random.uniform(0.35, 0.65, 2))
         corner = self.box[:2] + (extent - size) * (random.beta(3, 3), random.beta(1, 2))
         return replace(self, outline=corner + _OCTAGON * size)
 
-    def reboxed(self, shifts: Points) -> "View":
+    def reboxed(self, shifts: Points) -> View:
         """The box as another person might draw it: left, top, right and bottom moved by shares of its size."""
         extent = np.maximum(self.box[2:] - self.box[:2], 1)
         along = (self.outline - self.box[:2]) / extent
         return replace(self, outline=self.outline + extent * (shifts[:2] * (1 - along) + shifts[2:] * along))
 
-    def windowed(self, random: Generator) -> "View":
+    def windowed(self, random: Generator) -> View:
         """A soft window in place of a mask. Each side fades at random, or its edge would give the box away."""
         ramps = []
         for low, high, length in zip(self.box[:2], self.box[2:], self.image.shape[1::-1], strict=True):
@@ -60,14 +60,14 @@ class View:
             ramps.append(np.interp(np.arange(length) + 0.5, knots, [0, 1, 1, 0]))
         return replace(self, mask=np.outer(255 * ramps[1], ramps[0]).astype(np.uint8))
 
-    def recoloured(self, random: Generator) -> "View":
+    def recoloured(self, random: Generator) -> View:
         """A look-alike: the same shape and texture in other colours."""
         mixing = np.eye(3)[random.permutation(3)] * random.uniform(0.4, 1.3, (3, 1))
         if random.random() < 0.3:
             mixing = np.column_stack([-mixing, 255 * mixing.sum(1).clip(max=1)])
         return replace(self, image=np.asarray(cv2.transform(self.image, mixing), np.uint8))
 
-    def bent(self, random: Generator, strength: float) -> "View":
+    def bent(self, random: Generator, strength: float) -> View:
         """Rows shifted and stretched by smooth amounts, which imitates a change of posture."""
         height, width = self.image.shape[:2]
         middle, rows = (self.box[0] + self.box[2]) / 2, np.arange(height)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -27,10 +27,8 @@ from .sources import read_sources, split_pair
 from .tracks import Source
 from .trainer import Job, Trainer
 
-Value = TypeVar("Value", bound=Architecture | Recipe)
 
-
-def _changed(value: Value, settings: dict[str, Any]) -> Value:
+def _changed[Value: Architecture | Recipe](value: Value, settings: dict[str, Any]) -> Value:
     own = {key: (text, getattr(value, key)) for key, text in settings.items() if key in _keys(value)}
     return replace(value, **{key: parse_value(str(text), now, key) for key, (text, now) in own.items()})
 

@@ -113,7 +113,7 @@ def _imagenet(task: str, root: Path) -> Iterator[Track]:
             yield from _track(rows)
 
 
-def _youtube_labels(file: Path) -> "dict[str, array[float]]":
+def _youtube_labels(file: Path) -> dict[str, array[float]]:
     """By `video/class/object`: the time, left, right, top and bottom of each row in which it is present."""
     labels: dict[str, array[float]] = defaultdict(lambda: array("d"))
     with file.open(encoding="utf-8-sig", newline="") as stream:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-Points = NDArray[np.float64]
+type Points = NDArray[np.float64]
 
 
 class Kind(IntEnum):
