@@ -26,6 +26,8 @@ class OddRows(NamedTuple):
     """Rows that follow a failure or a start on a frame without a target."""
     no_confidence: int = 0
     """Sequences that have none, where the scores are read from confidences."""
+    nan_confidence: int = 0
+    """Rows with a box whose confidence is NaN, likewise."""
 
     @classmethod
     def among(cls, boxes: Floats) -> OddRows:

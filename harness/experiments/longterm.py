@@ -150,7 +150,8 @@ class LongTermScorer(Scorer):
             overlaps = release.overlap(release.pixels(run.regions, run.masks), truth, sequence.size)
             confidences = np.zeros(len(run)) if run.confidence is None else run.confidence
             ranked = RankedFrames.of(confidences, overlaps, int(present))
-            odd = odd_rows(run)._replace(no_confidence=int(run.confidence is None))
+            unranked = np.count_nonzero(np.isnan(confidences[1:]) & ~np.isnan(run.regions[1:, 0]))
+            odd = odd_rows(run)._replace(no_confidence=int(run.confidence is None), nan_confidence=int(unranked))
             return Measurement({}, shown_overlaps(sequence, run, overlaps), odd_rows=odd, extra=ranked)
 
         return [measure_one(runs[0]) for runs in trackers]  # the toolkit asks for one repetition, and reads no more

@@ -41,6 +41,8 @@ def remarks(evaluation: Evaluation, tracker: TrackerScores) -> Iterator[str]:
         yield f"{odd.void:,} rows are left out, after failures or restarts on frames without a target: run it again"
     if odd.no_confidence:
         yield f"no confidences on {odd.no_confidence} of the sequences, so all answers there count as equally sure"
+    if odd.nan_confidence:
+        yield f"{odd.nan_confidence:,} boxes have a confidence of NaN, which passes no threshold: they lower recall"
     if any(seen := evaluation.seen(tracker)):
         lead = evaluation.scorer.metrics[0]
         rest = float(tracker.scores.weighted(lead, 1.0 - np.array(seen)))

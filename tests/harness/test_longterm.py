@@ -76,6 +76,13 @@ def test_missing_confidences_are_pointed_out(cli, stored):
     assert "no confidences on 1 of the sequences" in cli(*stored).out
 
 
+def test_boxes_with_a_confidence_of_nan_are_pointed_out(cli, stored):
+    write_lines("mine/longterm/a/a_001_confidence.value", ["nan", "nan", "nan"])
+    assert "1 boxes have a confidence of NaN" in cli(*stored).out
+    write_lines("mine/longterm/a/a_001_confidence.value", ["nan", 0.9, "nan"])  # the start, and a frame without a box
+    assert "NaN" not in cli(*stored).out
+
+
 def test_confidences_must_fit_the_rows(cli, stored):
     write("mine/longterm/a/a_001_confidence.value", b"\xef\xbb\xbf\r\n0.9\r\n0.1\r\n\r\n")
     assert values(cli(*stored, "--format=csv").out)["mine", "precision"] == 1
