@@ -18,6 +18,11 @@ settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slow tests go first. Otherwise, one process is left with them when the others have finished."""
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
 class Outcome(NamedTuple):
     code: int
     out: str
@@ -67,7 +72,7 @@ def _reference_data(part):
         _lacking(f"the {part} data in ../shared")
     cache = Path(os.environ.get("TRACKING_DATA", Path.home() / ".cache" / "tracking-data"))
     cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / ".lock"):  # tests run in two processes
+    with FileLock(cache / ".lock"):  # tests run in several processes
         subprocess.run([sys.executable, archive / "unpack.py", cache, part], check=True, capture_output=True)
     return cache / part
 
