@@ -61,6 +61,12 @@ def test_a_proxy_that_refuses_gets_advice_that_works(cli, clips, published, behi
     assert len(box_files(folder)) == 3
 
 
+@pytest.mark.slow
+def test_a_timeout_of_decades_still_reaches_the_server(cli, clips, behind_a_proxy, monkeypatch):
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
+    assert "403" in cli("run", "--tracker=tsdtrack-mobilenetv2", *clips, "--workers=1", code=2).err
+
+
 @pytest.mark.parametrize(("content", "cause"), [(None, "is missing"), ("<html>Sign in</html>", "cannot be read")])
 def test_a_folder_without_the_file(tmp_path, content, cause):
     if content:

@@ -9,6 +9,7 @@ from packaging.version import Version
 
 from harness import InputError, TrackerFacts, log
 
+from ..hub import download
 from ..installed import require_torch
 from ..siamese.messages import summary
 
@@ -70,15 +71,15 @@ def _checked(folder: Path, name: str | Path) -> Path:
 
 
 def _download(repository: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
     try:
         cached = [try_to_load_from_cache(repository, file) for file in (CONFIG, WEIGHTS)]
         if all(isinstance(file, str) for file in cached):
             return Path(str(cached[0])).parent
         log.info("Downloading the model %s", repository)
-        folder = Path(hf_hub_download(repository, CONFIG)).parent
-        hf_hub_download(repository, WEIGHTS, revision=folder.name)
+        folder = download(repository, CONFIG).parent
+        download(repository, WEIGHTS, revision=folder.name)
     except Exception as error:  # the hub's HTTP library has errors of its own, and has changed between releases
         raise InputError(
             f"The model {repository} is not a folder, and could not be downloaded ({summary(error)}). If the name is "

@@ -8,7 +8,7 @@ from typing import Any
 import timm
 import torch
 import torchvision
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
@@ -18,6 +18,7 @@ from torchvision.models._utils import IntermediateLayerGetter
 from harness import InputError
 from harness.files import zipped_checkpoint
 
+from ..hub import download
 from .messages import summary
 
 
@@ -100,7 +101,7 @@ class TimmBackbone(Backbone):
             return Path(cached)
         logging.getLogger("harness").info("Downloading the backbone %s", self.repository)
         try:
-            return Path(hf_hub_download(self.repository, "model.safetensors"))
+            return download(self.repository, "model.safetensors")
         except Exception as error:  # the hub's HTTP library has errors of its own, and has changed between releases
             raise InputError(
                 f"The backbone {self.repository} could not be downloaded ({summary(error)}). {self._advice}"
