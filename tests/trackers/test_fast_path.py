@@ -79,6 +79,19 @@ def test_eight_bits_round_but_stay_near(name, warnings):
     assert not warnings
 
 
+@x86
+def test_eight_bits_do_not_saturate_on_raw_pixels(warnings):
+    """pysot's backbones take the image unnormalised, so its bytes start at zero, as a ReLU's do, but are larger."""
+    body = torch.nn.Sequential(torch.nn.Conv2d(3, 16, 3, bias=False)).requires_grad_(False)
+    body[0].weight.fill_(1)
+    backbone = backbones.Backbone(backbones.Stages(body, ["0"]), [16], (0.0,) * 3, (1 / 255,) * 3)
+    dark, white = (torch.full((1, 16, 16, 3), shade, dtype=torch.uint8) for shade in (100, 255))
+    frozen = FrozenBackbone(backbone, torch.float32, activation_ranges(backbone, white))
+    for pixels in (dark, white):  # the probe sees only the first
+        assert max(errors(frozen(pixels), backbone(pixels))) < 0.01
+    assert not warnings
+
+
 def boxes(**settings):
     clip = Registry().dataset("demo").sequences[0]
     tracker = resolve(Registry(), ["tsdtrack-alexnet"], list(settings.items()))[0].build()

@@ -39,14 +39,13 @@ def measure_ranges(folded: fx.GraphModule, images: Tensor) -> Tensor:
 
 class QuantisedConv(nn.Module):
     def __init__(
-        self, conv: FoldedConv, inputs: Sequence[Scale], output: Scale, keep_residual: bool, has_vnni: bool
+        self, conv: FoldedConv, inputs: Sequence[Scale], output: Scale, keep_residual: bool, may_saturate: bool
     ) -> None:
         super().__init__()
         self.inputs, self.output, self.keep_residual = inputs, output, keep_residual
         self.geometry = (conv.stride, conv.padding, conv.dilation, conv.groups)
         self.activation = conv.activation
-        # Without VNNI, two products are summed in 16 bits. A ReLU's small outputs fit, while the image's bytes do not.
-        largest = 127 if has_vnni or inputs[0].zero == 0 else 63
+        largest = 63 if may_saturate else 127
         steps = conv.weight.abs().amax((1, 2, 3)).clamp(min=1e-12) / largest
         weight = (conv.weight / steps[:, None, None, None]).round().to(torch.int8).contiguous()
         self.weight, self.steps, self.zeros = weight, steps, torch.zeros(len(steps), dtype=torch.int64)
@@ -96,7 +95,9 @@ class QuantisedBody(nn.Module):
             if node.op == "call_module":
                 conv: Any = folded.get_submodule(node.target)
                 read_later = any(user > node for user in node.args[-1].users)
-                folded.add_module(node.target, QuantisedConv(conv, inputs, scales[node], read_later, has_vnni))
+                # Without VNNI, two products are summed in 16 bits. A ReLU's outputs are mostly small, and fit.
+                may_saturate = not has_vnni and (node.args[0].op == "placeholder" or inputs[0].zero != 0)
+                folded.add_module(node.target, QuantisedConv(conv, inputs, scales[node], read_later, may_saturate))
             else:
                 scales[node] = inputs[0] if inputs else self.scale
                 if str(node.target) == MAX_POOL:
