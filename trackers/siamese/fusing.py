@@ -74,10 +74,14 @@ class PackedConv(nn.Module):
 
 def fold(module: nn.Module, example: Tensor) -> fx.GraphModule:
     """`module`, in evaluation mode, with each convolution and what follows it as a `FoldedConv`."""
+    from torch._guards import TracingContext, tracing
+    from torch._subclasses.fake_tensor import FakeTensorMode
     from torch.fx.experimental.proxy_tensor import make_fx
 
     with torch.no_grad(), torch.backends.cudnn.flags(enabled=False):
-        traced: fx.GraphModule = make_fx(deepcopy(module))(example)
+        # Without a mode to share, tracing makes one for every tensor, and each walks the whole call stack.
+        with tracing(TracingContext(FakeTensorMode())):
+            traced: fx.GraphModule = make_fx(deepcopy(module))(example)
         for node in list(traced.graph.nodes):
             if str(node.target) == "aten.convolution.default" and _is_plain(node):
                 _absorb(traced, node)
