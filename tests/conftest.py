@@ -12,6 +12,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from harness.cli import main
+from harness.running import sharing_imports
 from support import REPOSITORY, write_clips
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -21,6 +22,20 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The slow tests go first. Otherwise, one process is left with them when the others have finished."""
     items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call():
+    """Workers share their imports only where the environment is the same, and this variable names each test."""
+    del os.environ["PYTEST_CURRENT_TEST"]
+    return (yield)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_imports():
+    """As the runs of one command do. Most tests take less time than their workers' imports would."""
+    with sharing_imports():
+        yield
 
 
 class Outcome(NamedTuple):

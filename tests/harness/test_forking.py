@@ -1,4 +1,4 @@
-"""Workers that share one import of PyTorch."""
+"""Workers that share their imports."""
 
 import sys
 
@@ -6,14 +6,22 @@ import numpy as np
 import psutil
 import pytest
 
+from harness.running.workers import forking
 from support import write, write_tracker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 
 
-def test_trackers_share_the_import_and_nothing_else(cli, clips):
-    top = "import torch, psutil\ntorch.marks = getattr(torch, 'marks', 0) + 1"
-    body = "return psutil.Process().parent().ppid(), torch.marks, 9, 9"
+@pytest.fixture(autouse=True)
+def unshared_with_other_tests(monkeypatch):
+    monkeypatch.setattr(forking, "_scopes", [])
+    monkeypatch.setattr(forking, "_servers", {})
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_trackers_share_the_import_and_nothing_else(cli, clips, library):
+    top = f"import psutil, {library} as library\nlibrary.marks = getattr(library, 'marks', 0) + 1"
+    body = "return psutil.Process().parent().ppid(), library.marks, 9, 9"
     first, second = (write_tracker(body, file=f"{name}.py", name=name, top=top) for name in "AB")
     crashing = write_tracker("os.abort()", file="c.py", name="C", top=top)
     trackers = ("--tracker", first, "--tracker", crashing, "--tracker", second)

@@ -24,6 +24,11 @@ def is_held(file, processes):
     return str(file) in held
 
 
+@pytest.fixture(autouse=True)
+def no_forking(monkeypatch):
+    monkeypatch.setattr("harness.running.workers.processes.can_fork", lambda: False)
+
+
 @pytest.fixture
 def windows(monkeypatch):
     """No process groups, an interpreter that is a launcher's child, and no deleting an open file.

@@ -1,4 +1,4 @@
-"""Starts workers as copies of one process that has imported PyTorch, so that a command pays those seconds once.
+"""Starts workers as copies of one process, so that a command imports the harness, and PyTorch if needed, only once.
 
 That process imports libraries and nothing else. No tracker's code runs in it, so none can affect another's.
 """

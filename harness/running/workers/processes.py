@@ -56,7 +56,7 @@ class LocalWorker:
         self.report, arguments = Path(name), [str(os.getpid()), name]
         self.process: subprocess.Popen[bytes] | ForkedProcess
         # Neither CUDA nor a pool of threads survives a fork, and an import may have started them.
-        if libraries and device == "cpu" and threads == 1 and can_fork():
+        if device == "cpu" and threads == 1 and can_fork():
             self.process = fork_worker(libraries, arguments, environment, original_search_path())
             return
         self.process = subprocess.Popen(
