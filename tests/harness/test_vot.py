@@ -92,12 +92,12 @@ def test_repetitions_are_all_there_and_all_of_one_protocol(cli):
     write_vot(5)
     body = """
         if os.path.exists("results/vot2019/Mine/receipts/ball_004.json") and os.path.exists("stop"):
-            os.kill(os.getppid(), 9)
+            os.kill(int(open("stop").read()), 9)
         return np.add(self.box, random.random())
     """
     tracker = write_tracker(body)
-    write("stop", "")
-    subprocess.run([sys.executable, "-m", "harness", "run", "--tracker", tracker, *VOT, "--workers=1"], check=False)
+    with subprocess.Popen([sys.executable, "-m", "harness", "run", "--tracker", tracker, *VOT, "--workers=1"]) as run:
+        write("stop", str(run.pid))
     assert "lacks ball" in cli("score", code=2).err
     Path("stop").unlink()
     cli("run", "--tracker", tracker, *VOT, "--protocol=pysot")
