@@ -20,8 +20,8 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The slow tests go first. Otherwise, one process is left with them when the others have finished."""
-    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+    """The slowest tests go first. Otherwise, one process is left with them when the others have finished."""
+    items.sort(key=lambda item: (item.path.stem != "test_overfitting", item.get_closest_marker("slow") is None))
 
 
 @pytest.hookimpl(wrapper=True)

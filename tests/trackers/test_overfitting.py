@@ -20,6 +20,8 @@ from harness_trackers.training.trainer import Job, Trainer
 SEED = 0
 RATES = {"siamrpn": 3e-4, "siamcar": 1e-4}
 """At the others' learning rate, these two do not settle in so few steps."""
+SMALL_SEARCH = dict.fromkeys(["siamrpn", "siamcar-agfm", "siamcar-msam", "siamcar-msam-agfm"], 191)
+"""These take their labels and decoding from `siamrpn++` or `siamcar`, which are tried on their usual crops."""
 
 
 def trainer_of_two_pairs(name, frame, box, monkeypatch):
@@ -27,6 +29,7 @@ def trainer_of_two_pairs(name, frame, box, monkeypatch):
     cv2.imwrite("frame.png", frame[..., ::-1])
     source = Source("one", [Track([Path("frame.png")], box[None], np.zeros(1, int))])
     design = VARIANTS[name].design
+    design = replace(design, search_size=SMALL_SEARCH.get(name, design.search_size))
     recipe = replace(
         SMALL_DATA,
         pairs=60 if design.backbone == "pysot-resnet50" else 100 if name == "siamfc" else 160,
