@@ -157,5 +157,6 @@ def describe(steps: list[Step], results: Path) -> Iterator[str]:
             heavy = "resnet50" in str(setup.facts().details.get("backbone"))
             seconds += 8 + frames / usable_cores() / (RESNET_RATE if heavy else SMALL_RATE) if frames else 0
     duration = f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(round(seconds / 60), 1)} min"
-    yield f"That takes roughly {duration} on {usable_cores()} CPU cores with AVX-512, up to four times as long without."
+    cores = f"{usable_cores()} CPU cores with VNNI and bfloat16"
+    yield f"That takes roughly {duration} on {cores}, up to four times as long without."
     yield "A GPU is used if there is one. It resumes if interrupted."
