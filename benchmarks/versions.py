@@ -10,6 +10,7 @@ from pathlib import Path
 
 from timing import copies, row, run
 
+LITE = ("siamfc", "siamrpn", "siamrpn++", "siamban", "siamcar", "siamcar-msam-agfm")
 data, pythons, globs = Path(sys.argv[1]).resolve(), (Path(sys.argv[2]).absolute(), sys.executable), sys.argv[3:]
 
 
@@ -28,6 +29,7 @@ with tempfile.TemporaryDirectory() as folder:
         "score 120 LaSOT sets": (1, ("score", *sets, *lasot)),
         "first command": (3, ("run", "--tracker=tsdtrack", "--report")),
         "run tsdtrack": (1, ("run", "--tracker=tsdtrack", "--dataset=uav123-10fps")),
+        "run the lite baselines": (1, ("run", *(f"--tracker={name}-lite" for name in LITE), "--dataset=otb100")),
         "train 2,560 pairs": (1, ("train", "--tracker=tsdtrack", *sources, "--set=pairs=2560")),
         "reproduce": (1, ("reproduce",)),
     }
